@@ -1,0 +1,3 @@
+package io.tarn.common.batch;
+
+public record Field(String name, DataType type) {}

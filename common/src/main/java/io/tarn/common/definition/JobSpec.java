@@ -1,0 +1,92 @@
+package io.tarn.common.definition;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import io.tarn.common.problem.TarnException;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a job copies, and how.
+ *
+ * @param include table names, or patterns with {@code *} and {@code ?}; empty means all
+ * @param startFrom {@code now}, {@code FILE:POSITION} or a GTID set; the job then takes no snapshot
+ * @param schedule if given, the job syncs this often and rests in between
+ * @param retention how far back time travel reaches
+ * @param existing what to do with the tables that a deleted job of this name left
+ */
+@JsonInclude(JsonInclude.Include.NON_EMPTY)
+public record JobSpec(
+        String source,
+        @Nullable String database,
+        List<String> databases,
+        String destination,
+        @Nullable String namespace,
+        Mode mode,
+        @Nullable String startFrom,
+        Interval commitInterval,
+        @Nullable Interval schedule,
+        Interval retention,
+        List<String> include,
+        List<String> exclude,
+        Map<String, TableOptions> tables,
+        @Nullable Integer snapshotThreads,
+        @Nullable Integer snapshotRowsPerSecond,
+        @Nullable Existing existing,
+        boolean paused) {
+    public static final String LAKE = "lake";
+
+    public enum Mode {
+        SNAPSHOT_THEN_STREAM,
+        STREAM_ONLY,
+        FULL_REFRESH,
+        APPEND
+    }
+
+    public enum Existing {
+        RESUME,
+        REPLACE
+    }
+
+    public JobSpec {
+        Fields.required("source", source);
+        databases = Fields.list("databases", databases);
+        destination = requireNonNullElse(destination, LAKE);
+        mode = requireNonNullElse(mode, Mode.SNAPSHOT_THEN_STREAM);
+        commitInterval = requireNonNullElse(commitInterval, Interval.parse("5s"));
+        retention = requireNonNullElse(retention, Interval.parse("7d"));
+        include = Fields.list("include", include);
+        exclude = Fields.list("exclude", exclude);
+        tables = Fields.map("tables", tables);
+        if ((database == null) == databases.isEmpty()) {
+            throw TarnException.invalid("a job needs either 'database' or 'databases'. Give one of the two.");
+        }
+        if (namespace != null && databases.size() > 1) {
+            throw TarnException.invalid(
+                    "'namespace' cannot name several databases. Leave it out, and each gets its own.");
+        }
+        if (!destination.equals(LAKE)) {
+            throw TarnException.invalid(
+                    "the destination '%s' is not supported. Jobs write to 'lake'.".formatted(destination));
+        }
+        if (startFrom != null && mode != Mode.STREAM_ONLY && mode != Mode.APPEND) {
+            throw TarnException.invalid("'start_from' needs the mode stream_only or append. Set one, or leave it out.");
+        }
+        if (snapshotThreads != null) {
+            Fields.between("snapshot_threads", snapshotThreads, 1, 64);
+        }
+        if (snapshotRowsPerSecond != null) {
+            Fields.between("snapshot_rows_per_second", snapshotRowsPerSecond, 1, Integer.MAX_VALUE);
+        }
+    }
+
+    public List<String> allDatabases() {
+        return database == null ? databases : List.of(database);
+    }
+
+    public boolean takesSnapshots() {
+        return mode != Mode.STREAM_ONLY && startFrom == null;
+    }
+}

@@ -1,0 +1,35 @@
+package io.tarn.common.job;
+
+import io.tarn.common.bus.Endpoint;
+import io.tarn.common.bus.Nothing;
+import io.tarn.common.definition.ConnectionSpec;
+import io.tarn.common.definition.JobSpec;
+
+/** What cdc-service does for the API. A plain string is a job's name. */
+public final class JobEndpoints {
+    /** Fails, naming the cause, unless the job could run as defined. Changes nothing. */
+    public static final Endpoint<Check, Nothing> CHECK = Endpoint.at("cdc.check-job");
+    /** Reads the job and its connection again. Answers once the job has started, stopped or changed to match. */
+    public static final Endpoint<String, JobStatus> RECONCILE = Endpoint.slow("cdc.reconcile");
+
+    public static final Endpoint<String, JobStatus> STATUS = Endpoint.at("cdc.status");
+    /** Answers when the lake holds all that the source had at the call. */
+    public static final Endpoint<String, JobStatus> SYNC = Endpoint.slow("cdc.sync");
+    /** Answers once the table is marked to be loaded again. */
+    public static final Endpoint<Reload, JobStatus> RELOAD = Endpoint.slow("cdc.reload");
+
+    public static final Endpoint<Verify, Verification> VERIFY = Endpoint.slow("cdc.verify");
+
+    private JobEndpoints() {}
+
+    /** The name of a job's stream in the commit log, and of its lease. */
+    public static String stream(String job) {
+        return "job/" + job;
+    }
+
+    public record Check(String job, JobSpec spec, ConnectionSpec.Mysql source) {}
+
+    public record Reload(String job, String table) {}
+
+    public record Verify(String job, boolean repair) {}
+}
