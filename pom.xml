@@ -29,6 +29,7 @@
   <properties>
     <maven.compiler.release>25</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <aws.version>2.59.7</aws.version>
     <flyway.version>13.13.0</flyway.version>
     <iceberg.version>1.12.0</iceberg.version>
     <errorprone.options>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -Xep:MissingSummary:OFF -XepOpt:NullAway:AnnotatedPackages=io.tarn</errorprone.options>

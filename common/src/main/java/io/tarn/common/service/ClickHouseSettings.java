@@ -1,0 +1,14 @@
+package io.tarn.common.service;
+
+import io.tarn.common.definition.Secret;
+import java.net.URI;
+
+/** @param embedded whether Tarn runs this ClickHouse itself */
+public record ClickHouseSettings(URI url, String user, Secret password, boolean embedded) {
+    /** Leaves out the parts of the URL that may hold a password. */
+    @Override
+    public String toString() {
+        return "ClickHouseSettings[host=%s, port=%d, user=%s, embedded=%s]"
+                .formatted(url.getHost(), url.getPort(), user, embedded);
+    }
+}

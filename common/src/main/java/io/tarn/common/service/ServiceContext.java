@@ -1,0 +1,77 @@
+package io.tarn.common.service;
+
+import io.micrometer.core.instrument.binder.jvm.JvmGcMetrics;
+import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
+import io.micrometer.core.instrument.binder.jvm.JvmThreadMetrics;
+import io.micrometer.core.instrument.binder.system.ProcessorMetrics;
+import io.micrometer.core.instrument.binder.system.UptimeMetrics;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import io.tarn.common.bus.Bus;
+import io.tarn.common.state.Database;
+import io.tarn.common.state.Definitions;
+import io.tarn.common.state.Events;
+import io.tarn.common.state.Leases;
+import io.tarn.common.warehouse.Warehouse;
+import io.vertx.core.Vertx;
+import java.util.List;
+
+/** All that the services of one process share. Each service is a verticle whose constructor takes this. */
+public record ServiceContext(
+        Vertx vertx,
+        Bus bus,
+        Settings settings,
+        Database database,
+        Definitions definitions,
+        Leases leases,
+        Events events,
+        Warehouse warehouse,
+        PrometheusMeterRegistry metrics)
+        implements AutoCloseable {
+
+    /** PostgreSQL must be up. Its tables are brought up to date. */
+    public static ServiceContext open(Settings settings) {
+        var migrated = Blocking.run(() -> Database.migrate(settings.postgres()));
+        var warehouse = Blocking.supply(() -> Warehouse.open(settings.warehouse()));
+        var metrics = Blocking.supply(ServiceContext::jvmMetrics);
+        var vertx = Vertx.vertx();
+        try {
+            var database = new Database(vertx, settings.postgres());
+            var definitions = new Definitions(database, settings.home());
+            migrated.await();
+            return new ServiceContext(
+                    vertx,
+                    new Bus(vertx),
+                    settings,
+                    database,
+                    definitions,
+                    new Leases(database),
+                    new Events(database),
+                    warehouse.await(),
+                    metrics.await());
+        } catch (RuntimeException e) {
+            vertx.close().await();
+            throw e;
+        }
+    }
+
+    private static PrometheusMeterRegistry jvmMetrics() {
+        var registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+        List.of(
+                        new JvmMemoryMetrics(),
+                        new JvmGcMetrics(),
+                        new JvmThreadMetrics(),
+                        new ProcessorMetrics(),
+                        new UptimeMetrics())
+                .forEach(binder -> binder.bindTo(registry));
+        return registry;
+    }
+
+    /** Stops the verticles first, so they can still use the rest. */
+    @Override
+    public void close() {
+        vertx.close().await();
+        warehouse.close();
+        metrics.close();
+    }
+}

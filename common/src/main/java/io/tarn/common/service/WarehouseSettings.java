@@ -1,0 +1,57 @@
+package io.tarn.common.service;
+
+import io.tarn.common.definition.Secret;
+import io.tarn.common.problem.TarnException;
+import java.net.URI;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where the lake's files live.
+ *
+ * @param location {@code file:///absolute} or {@code s3://bucket/prefix}, not percent-encoded
+ * @param endpoint of an S3 store other than Amazon's
+ * @param accessKey if left out, the AWS credential chain is asked
+ */
+public record WarehouseSettings(
+        String location,
+        @Nullable URI endpoint,
+        @Nullable String region,
+        @Nullable Secret accessKey,
+        @Nullable Secret secretKey,
+        Encryption encryption,
+        @Nullable String kmsKeyId) {
+    /** Server-side encryption. */
+    public enum Encryption {
+        NONE,
+        S3,
+        KMS
+    }
+
+    public WarehouseSettings {
+        location = location.replaceFirst("/+$", "");
+        if (!location.matches("file:///.+|s3://[^/@]+(/.+)?")) {
+            throw TarnException.invalid(
+                    "the warehouse is not a location. Write it as file:///absolute/path or s3://bucket/prefix.");
+        }
+        if ((accessKey == null) != (secretKey == null)) {
+            throw TarnException.invalid(
+                    "the warehouse has only one of access key and secret key. Give both, or neither to use the AWS credential chain.");
+        }
+        if (endpoint != null && (endpoint.getHost() == null || endpoint.getUserInfo() != null)) {
+            throw TarnException.invalid("the S3 endpoint is not a plain URL. Write it as https://host:port.");
+        }
+        if (kmsKeyId != null && encryption != Encryption.KMS) {
+            throw TarnException.invalid("the warehouse has a KMS key but its encryption is not kms. Set it to kms.");
+        }
+    }
+
+    public static WarehouseSettings local(Path folder) {
+        return new WarehouseSettings(
+                "file://" + folder.toAbsolutePath().normalize(), null, null, null, null, Encryption.NONE, null);
+    }
+
+    public boolean isLocal() {
+        return location.startsWith("file:");
+    }
+}

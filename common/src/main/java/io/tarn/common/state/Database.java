@@ -1,0 +1,106 @@
+package io.tarn.common.state;
+
+import io.tarn.common.problem.ErrorCode;
+import io.tarn.common.problem.TarnException;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import io.vertx.pgclient.PgBuilder;
+import io.vertx.pgclient.PgException;
+import io.vertx.sqlclient.Pool;
+import io.vertx.sqlclient.PoolOptions;
+import io.vertx.sqlclient.Row;
+import io.vertx.sqlclient.RowSet;
+import io.vertx.sqlclient.SqlClient;
+import io.vertx.sqlclient.Tuple;
+import java.net.URI;
+import java.util.function.Function;
+import org.flywaydb.core.Flyway;
+import org.flywaydb.core.api.FlywayException;
+import org.jspecify.annotations.Nullable;
+
+/** Tarn's PostgreSQL. Every call waits, so none is for the event loop. */
+public final class Database implements Sql {
+    private static final int CONNECTIONS = 8;
+    private static final int MOST_WAITING = 10_000;
+
+    private final Pool pool;
+
+    /** The pool closes with Vert.x. */
+    public Database(Vertx vertx, URI url) {
+        pool = PgBuilder.pool()
+                .with(new PoolOptions().setMaxSize(CONNECTIONS).setMaxWaitQueueSize(MOST_WAITING))
+                .connectingTo(PostgresUrl.parse(url).connectOptions())
+                .using(vertx)
+                .build();
+    }
+
+    /** Applies the files in {@code db/migration} that are new. */
+    public static void migrate(URI url) {
+        var postgres = PostgresUrl.parse(url);
+        try {
+            Flyway.configure()
+                    .dataSource(
+                            postgres.jdbc(),
+                            postgres.user(),
+                            postgres.password().clearText())
+                    .schemas(PostgresUrl.SCHEMA)
+                    .load()
+                    .migrate();
+        } catch (FlywayException e) {
+            throw new TarnException(
+                    ErrorCode.UNAVAILABLE,
+                    "PostgreSQL at %s:%d cannot be set up. Check its URL, and that the user may create a schema. %s"
+                            .formatted(postgres.host(), postgres.port(), e.getMessage()),
+                    e);
+        }
+    }
+
+    @Override
+    public RowSet<Row> execute(String statement, @Nullable Object... parameters) {
+        return on(pool).execute(statement, parameters);
+    }
+
+    /** Commits if the work returns, and rolls back if it throws. The work must use only the {@code Sql} it is given. */
+    public <T> T transaction(Function<Sql, T> work) {
+        return within("BEGIN", work);
+    }
+
+    /** All the work's queries see the database as of one moment. */
+    public <T> T consistentRead(Function<Sql, T> work) {
+        return within("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY", work);
+    }
+
+    private <T> T within(String begin, Function<Sql, T> work) {
+        var connection = await(pool.getConnection());
+        boolean committed = false;
+        try {
+            await(connection.query(begin).execute());
+            var result = work.apply(on(connection));
+            await(connection.query("COMMIT").execute());
+            committed = true;
+            return result;
+        } finally {
+            var ended = committed
+                    ? Future.succeededFuture()
+                    : connection.query("ROLLBACK").execute();
+            ended.onComplete(_ -> connection.close());
+        }
+    }
+
+    private static Sql on(SqlClient client) {
+        return (statement, parameters) -> await(client.preparedQuery(statement).execute(Tuple.wrap(parameters)));
+    }
+
+    /** PostgreSQL's own refusals pass as they are, so that callers can read their codes. */
+    private static <T> T await(Future<T> reply) {
+        return reply.recover(failure -> Future.failedFuture(
+                        failure instanceof PgException
+                                ? failure
+                                : new TarnException(
+                                        ErrorCode.UNAVAILABLE,
+                                        "PostgreSQL did not answer (%s). Check that it is running."
+                                                .formatted(failure.getMessage()),
+                                        failure)))
+                .await();
+    }
+}

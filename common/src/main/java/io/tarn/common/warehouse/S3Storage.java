@@ -1,0 +1,89 @@
+package io.tarn.common.warehouse;
+
+import io.tarn.common.problem.ErrorCode;
+import io.tarn.common.problem.TarnException;
+import io.tarn.common.service.WarehouseSettings;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+import org.apache.iceberg.aws.s3.S3FileIO;
+import org.apache.iceberg.aws.s3.S3FileIOProperties;
+import org.apache.iceberg.io.DelegateFileIO;
+import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
+import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
+import software.amazon.awssdk.core.checksums.RequestChecksumCalculation;
+import software.amazon.awssdk.core.checksums.ResponseChecksumValidation;
+import software.amazon.awssdk.core.exception.SdkException;
+import software.amazon.awssdk.http.urlconnection.UrlConnectionHttpClient;
+import software.amazon.awssdk.regions.Region;
+import software.amazon.awssdk.services.s3.LegacyMd5Plugin;
+import software.amazon.awssdk.services.s3.S3Client;
+import software.amazon.awssdk.services.s3.model.BucketAlreadyOwnedByYouException;
+import software.amazon.awssdk.services.s3.model.NoSuchBucketException;
+
+/** Opens a warehouse on S3. Only this class names the AWS SDK, so a local warehouse loads none of it. */
+final class S3Storage {
+    private S3Storage() {}
+
+    static DelegateFileIO open(WarehouseSettings settings) {
+        var bucket = settings.location().split("/", -1)[2];
+        try {
+            var client = client(settings);
+            createIfMissing(client, bucket);
+            // Without both suppliers Iceberg loads its own factory, which needs the SDK's Glue and DynamoDB modules.
+            var io = new S3FileIO(() -> client, () -> {
+                throw new UnsupportedOperationException("Tarn uses only the blocking S3 client");
+            });
+            io.initialize(encryption(settings));
+            return io;
+        } catch (SdkException e) {
+            throw new TarnException(
+                    ErrorCode.STORAGE_ERROR,
+                    "the bucket '%s' cannot be opened. Check the S3 endpoint, region and keys. %s"
+                            .formatted(bucket, e.getMessage()),
+                    e);
+        }
+    }
+
+    private static S3Client client(WarehouseSettings settings) {
+        var builder = S3Client.builder().httpClientBuilder(UrlConnectionHttpClient.builder());
+        if (settings.endpoint() != null) {
+            // Many stores other than Amazon's know only the older checksums.
+            builder.endpointOverride(settings.endpoint())
+                    .forcePathStyle(true)
+                    .region(Region.US_EAST_1)
+                    .requestChecksumCalculation(RequestChecksumCalculation.WHEN_REQUIRED)
+                    .responseChecksumValidation(ResponseChecksumValidation.WHEN_REQUIRED)
+                    .addPlugin(LegacyMd5Plugin.create());
+        }
+        if (settings.region() != null) {
+            builder.region(Region.of(settings.region()));
+        }
+        if (settings.accessKey() != null && settings.secretKey() != null) {
+            builder.credentialsProvider(StaticCredentialsProvider.create(AwsBasicCredentials.create(
+                    settings.accessKey().clearText(), settings.secretKey().clearText())));
+        }
+        return builder.build();
+    }
+
+    private static void createIfMissing(S3Client client, String bucket) {
+        try {
+            client.headBucket(request -> request.bucket(bucket));
+        } catch (NoSuchBucketException _) {
+            try {
+                client.createBucket(request -> request.bucket(bucket));
+            } catch (BucketAlreadyOwnedByYouException _) {
+                // Another Tarn process was quicker.
+            }
+        }
+    }
+
+    private static Map<String, String> encryption(WarehouseSettings settings) {
+        var properties = new HashMap<String, String>();
+        properties.put(S3FileIOProperties.SSE_TYPE, settings.encryption().name().toLowerCase(Locale.ROOT));
+        if (settings.kmsKeyId() != null) {
+            properties.put(S3FileIOProperties.SSE_KEY, settings.kmsKeyId());
+        }
+        return properties;
+    }
+}

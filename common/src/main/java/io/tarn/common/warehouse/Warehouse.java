@@ -1,0 +1,71 @@
+package io.tarn.common.warehouse;
+
+import io.tarn.common.service.WarehouseSettings;
+import io.tarn.common.stream.TableName;
+import java.util.UUID;
+import org.apache.iceberg.io.DelegateFileIO;
+import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.io.FileInfo;
+
+/** The folder or S3 prefix that holds the lake's files. */
+public final class Warehouse implements AutoCloseable {
+    private static final int LONGEST_FOLDER_NAME = 100;
+
+    private final String location;
+    private final DelegateFileIO io;
+
+    private Warehouse(String location, DelegateFileIO io) {
+        this.location = location;
+        this.io = io;
+    }
+
+    /** Creates the folder or bucket if it is missing. */
+    public static Warehouse open(WarehouseSettings settings) {
+        return new Warehouse(
+                settings.location(),
+                settings.isLocal() ? LocalFileIO.open(settings.location()) : S3Storage.open(settings));
+    }
+
+    public FileIO io() {
+        return io;
+    }
+
+    /** Has no slash at its end. */
+    public String location() {
+        return location;
+    }
+
+    /** Never given twice. The name in it is only a hint for people: a table keeps its location when it is renamed. */
+    public String newTableLocation(TableName name) {
+        return "%s/%s/%s-%s"
+                .formatted(
+                        location,
+                        folderName(name.namespace()),
+                        folderName(name.table()),
+                        UUID.randomUUID().toString().replace("-", ""));
+    }
+
+    /** The files in a folder, at any depth. */
+    public Iterable<FileInfo> list(String folder) {
+        return io.listPrefix(withSlash(folder));
+    }
+
+    /** Deletes a folder with all that is in it. */
+    public void deletePrefix(String folder) {
+        io.deletePrefix(withSlash(folder));
+    }
+
+    @Override
+    public void close() {
+        io.close();
+    }
+
+    private static String withSlash(String folder) {
+        return folder.endsWith("/") ? folder : folder + "/";
+    }
+
+    private static String folderName(String name) {
+        var safe = name.replaceAll("[^A-Za-z0-9_]", "_");
+        return safe.substring(0, Math.min(safe.length(), LONGEST_FOLDER_NAME));
+    }
+}
