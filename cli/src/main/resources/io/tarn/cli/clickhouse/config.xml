@@ -1,0 +1,13 @@
+<clickhouse>
+  <listen_host>127.0.0.1</listen_host>
+  <users_config>users.xml</users_config>
+  <timezone>UTC</timezone>
+  <max_server_memory_usage_to_ram_ratio>0.5</max_server_memory_usage_to_ram_ratio>
+  <database_atomic_delay_before_drop_table_sec>0</database_atomic_delay_before_drop_table_sec>
+  <s3>
+    <use_environment_credentials>0</use_environment_credentials>
+  </s3>
+  <send_crash_reports>
+    <enabled>false</enabled>
+  </send_crash_reports>
+</clickhouse>

@@ -1,0 +1,33 @@
+<clickhouse>
+  <profiles>
+    <default/>
+    <!-- The call that hosts the engine logs in as `default`, which can have no password. It takes the only session. -->
+    <host>
+      <max_sessions_for_user>1</max_sessions_for_user>
+    </host>
+    <reader>
+      <readonly>2</readonly>
+      <allow_ddl>0</allow_ddl>
+    </reader>
+  </profiles>
+  <users>
+    <default>
+      <password/>
+      <profile>host</profile>
+      <grants>
+        <query>GRANT SYSTEM LISTEN, CREATE TEMPORARY TABLE ON *.*</query>
+      </grants>
+    </default>
+    <tarn>
+      <password_sha256_hex>${admin}</password_sha256_hex>
+      <profile>default</profile>
+    </tarn>
+    <bi>
+      <password_sha256_hex>${bi}</password_sha256_hex>
+      <profile>reader</profile>
+      <grants>
+        <query>GRANT SELECT, SHOW TABLES, SHOW DATABASES ON *.*</query>
+      </grants>
+    </bi>
+  </users>
+</clickhouse>
