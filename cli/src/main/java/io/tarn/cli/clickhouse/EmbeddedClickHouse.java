@@ -87,7 +87,8 @@ public final class EmbeddedClickHouse implements AutoCloseable {
                         library.toString(),
                         folder.path().toString(),
                         Integer.toString(folder.port()))
-                .directory(folder.path().toFile())
+                // The engine reads a local warehouse only if it lies under the working directory.
+                .directory(folder.path().getRoot().toFile())
                 .redirectErrorStream(true)
                 .redirectOutput(folder.log().toFile());
         command.environment().clear();
