@@ -4,6 +4,8 @@ import io.tarn.common.definition.Secret;
 import io.tarn.common.problem.TarnException;
 import java.net.URI;
 import java.nio.file.Path;
+import java.util.Locale;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,6 +43,9 @@ public record WarehouseSettings(
         if (endpoint != null && (endpoint.getHost() == null || endpoint.getUserInfo() != null)) {
             throw TarnException.invalid("the S3 endpoint is not a plain URL. Write it as https://host:port.");
         }
+        if (endpoint != null && region == null) {
+            region = "us-east-1";
+        }
         if (kmsKeyId != null && encryption != Encryption.KMS) {
             throw TarnException.invalid("the warehouse has a KMS key but its encryption is not kms. Set it to kms.");
         }
@@ -49,6 +54,15 @@ public record WarehouseSettings(
     public static WarehouseSettings local(Path folder) {
         return new WarehouseSettings(
                 "file://" + folder.toAbsolutePath().normalize(), null, null, null, null, Encryption.NONE, null);
+    }
+
+    /** The encryption, as Iceberg's S3 file IO is told of it. */
+    public Map<String, String> encryptionProperties() {
+        if (encryption == Encryption.NONE) {
+            return Map.of();
+        }
+        var type = encryption.name().toLowerCase(Locale.ROOT);
+        return kmsKeyId == null ? Map.of("s3.sse.type", type) : Map.of("s3.sse.type", type, "s3.sse.key", kmsKeyId);
     }
 
     public boolean isLocal() {

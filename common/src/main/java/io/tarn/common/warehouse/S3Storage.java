@@ -3,11 +3,7 @@ package io.tarn.common.warehouse;
 import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
 import io.tarn.common.service.WarehouseSettings;
-import java.util.HashMap;
-import java.util.Locale;
-import java.util.Map;
 import org.apache.iceberg.aws.s3.S3FileIO;
-import org.apache.iceberg.aws.s3.S3FileIOProperties;
 import org.apache.iceberg.io.DelegateFileIO;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
 import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
@@ -34,7 +30,7 @@ final class S3Storage {
             var io = new S3FileIO(() -> client, () -> {
                 throw new UnsupportedOperationException("Tarn uses only the blocking S3 client");
             });
-            io.initialize(encryption(settings));
+            io.initialize(settings.encryptionProperties());
             return io;
         } catch (SdkException e) {
             throw new TarnException(
@@ -51,7 +47,6 @@ final class S3Storage {
             // Many stores other than Amazon's know only the older checksums.
             builder.endpointOverride(settings.endpoint())
                     .forcePathStyle(true)
-                    .region(Region.US_EAST_1)
                     .requestChecksumCalculation(RequestChecksumCalculation.WHEN_REQUIRED)
                     .responseChecksumValidation(ResponseChecksumValidation.WHEN_REQUIRED)
                     .addPlugin(LegacyMd5Plugin.create());
@@ -76,14 +71,5 @@ final class S3Storage {
                 // Another Tarn process was quicker.
             }
         }
-    }
-
-    private static Map<String, String> encryption(WarehouseSettings settings) {
-        var properties = new HashMap<String, String>();
-        properties.put(S3FileIOProperties.SSE_TYPE, settings.encryption().name().toLowerCase(Locale.ROOT));
-        if (settings.kmsKeyId() != null) {
-            properties.put(S3FileIOProperties.SSE_KEY, settings.kmsKeyId());
-        }
-        return properties;
     }
 }

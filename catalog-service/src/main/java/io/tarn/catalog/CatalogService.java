@@ -1,0 +1,52 @@
+package io.tarn.catalog;
+
+import static java.util.Objects.requireNonNull;
+
+import io.micrometer.core.instrument.Timer;
+import io.tarn.catalog.rest.RestCatalog;
+import io.tarn.catalog.store.Commits;
+import io.tarn.catalog.store.MetadataFiles;
+import io.tarn.catalog.store.Page;
+import io.tarn.catalog.store.Tables;
+import io.tarn.catalog.stream.Pins;
+import io.tarn.catalog.stream.Streams;
+import io.tarn.common.catalog.CatalogEndpoints;
+import io.tarn.common.service.HttpPort;
+import io.tarn.common.service.ServiceContext;
+import io.vertx.core.Future;
+import io.vertx.core.VerticleBase;
+import org.apache.iceberg.catalog.Namespace;
+
+/** Tarn's Iceberg catalog: on the bus for its own services, and over REST for every engine. */
+public final class CatalogService extends VerticleBase {
+    private final ServiceContext services;
+
+    public CatalogService(ServiceContext services) {
+        this.services = services;
+    }
+
+    @Override
+    public Future<?> start() {
+        var database = services.database();
+        var files = new MetadataFiles(services.warehouse());
+        var commits = new Commits(database, files);
+        var tables = new Tables(database, files);
+        var streams = new Streams(database, services.leases(), files, commits);
+        var commitTime = Timer.builder("tarn.catalog.commit")
+                .description("Commits of jobs and layers")
+                .register(services.metrics());
+
+        var bus = services.bus();
+        bus.serveBlocking(CatalogEndpoints.LOAD_STREAM, streams::load);
+        bus.serveBlocking(
+                CatalogEndpoints.COMMIT, commit -> requireNonNull(commitTime.record(() -> streams.commit(commit))));
+        bus.serveBlocking(CatalogEndpoints.PURGE_STREAM, streams::purge);
+        bus.serveBlocking(CatalogEndpoints.PIN, new Pins(database, files)::pin);
+        bus.serveBlocking(CatalogEndpoints.LIST_TABLES, namespace -> tables.list(Namespace.of(namespace), Page.ALL));
+        return HttpPort.listen(
+                services,
+                services.settings().catalogPort(),
+                "TARN_CATALOG_PORT",
+                RestCatalog.routes(services, tables, files, commits));
+    }
+}

@@ -1,0 +1,145 @@
+package io.tarn.catalog.store;
+
+import static java.util.stream.Collectors.joining;
+
+import io.tarn.common.bus.Nothing;
+import io.tarn.common.problem.ErrorCode;
+import io.tarn.common.problem.TarnException;
+import io.tarn.common.state.Database;
+import io.tarn.common.state.Sql;
+import io.vertx.pgclient.PgException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Consumer;
+import org.apache.iceberg.TableMetadata;
+import org.jspecify.annotations.Nullable;
+
+/** The one way in which tables change: write their metadata files, then swap the pointers in one transaction. */
+public final class Commits {
+    private static final String CHANGES = """
+            unnest($2::text[], $3::text[], $4::text[], $5::text[], $6::text[], $7::integer[])
+            AS c (namespace, name, location, metadata_location, base_location, stream_table)""";
+    private static final String INSERT = """
+            INSERT INTO tables (namespace, name, location, metadata_location, stream, stream_table)
+            SELECT namespace, name, location, metadata_location, $1, stream_table FROM %s""".formatted(CHANGES);
+    private static final String UPDATE = """
+            UPDATE tables t SET namespace = c.namespace, name = c.name, location = c.location, metadata_location = c.metadata_location
+            FROM %s WHERE t.metadata_location = c.base_location AND\s""".formatted(CHANGES);
+    private static final String BY_NAME = "t.namespace = c.namespace AND t.name = c.name AND $1::text IS NULL";
+    private static final String BY_NUMBER = "t.stream = $1 AND t.stream_table = c.stream_table";
+
+    /** What else a commit does in its transaction. Throwing a {@link TarnException} turns the commit down. */
+    public record Steps(Consumer<Sql> beforeSwap, Consumer<Sql> afterSwap) {}
+
+    private final Database database;
+    private final MetadataFiles files;
+
+    public Commits(Database database, MetadataFiles files) {
+        this.database = database;
+        this.files = files;
+    }
+
+    /**
+     * Fails with {@code COMMIT_CONFLICT} if a table has changed, and with {@code TABLE_NOT_OWNED} if a name is taken.
+     *
+     * @param stream the one that owns the tables; null for another engine, which finds them by name
+     * @return the tables' metadata, in the order of the changes
+     */
+    public List<TableMetadata> commit(@Nullable String stream, List<TableChange> changes, Steps steps) {
+        var written = MetadataFiles.sideBySide(
+                changes,
+                change -> change.keepsItsFile()
+                        ? change
+                        : change.with(files.write(change.metadata(), change.baseLocation())));
+        var withNewFile =
+                written.stream().filter(change -> !change.keepsItsFile()).toList();
+        try {
+            point(stream, written, steps);
+        } catch (TarnException e) {
+            // If PostgreSQL did not answer, the commit may have landed.
+            if (e.code() != ErrorCode.UNAVAILABLE) {
+                withNewFile.forEach(change -> files.delete(change.metadata().metadataFileLocation()));
+            }
+            throw e;
+        }
+        MetadataFiles.sideBySide(withNewFile, this::retireBase);
+        return written.stream().map(TableChange::metadata).toList();
+    }
+
+    /** Points the tables at metadata files that exist. */
+    public void point(@Nullable String stream, List<TableChange> changes, Steps steps) {
+        try {
+            database.transaction(sql -> {
+                steps.beforeSwap().accept(sql);
+                // Renames come first, since they may free the name of a new table.
+                swap(
+                        sql,
+                        UPDATE + (stream == null ? BY_NAME : BY_NUMBER),
+                        stream,
+                        changes.stream().filter(change -> !change.isNew()).toList());
+                swap(
+                        sql,
+                        INSERT,
+                        stream,
+                        changes.stream().filter(TableChange::isNew).toList());
+                steps.afterSwap().accept(sql);
+                return Nothing.NOTHING;
+            });
+        } catch (PgException e) {
+            if (Refusal.DUPLICATE.is(e) && "table_name_taken".equals(e.getConstraint())) {
+                throw nameTaken(stream, changes);
+            }
+            throw Arrays.stream(Refusal.values()).anyMatch(refusal -> refusal.is(e)) ? conflict(changes) : e;
+        }
+    }
+
+    private TableChange retireBase(TableChange change) {
+        if (change.baseLocation() != null) {
+            files.retire(change.baseLocation(), change.metadata());
+        }
+        return change;
+    }
+
+    private static void swap(Sql sql, String statement, @Nullable String stream, List<TableChange> changes) {
+        if (!changes.isEmpty() && sql.update(statement, parameters(stream, changes)) != changes.size()) {
+            throw conflict(changes);
+        }
+    }
+
+    private static @Nullable Object[] parameters(@Nullable String stream, List<TableChange> changes) {
+        return new @Nullable Object[] {
+            stream,
+            changes.stream().map(change -> Names.key(change.name().namespace())).toArray(String[]::new),
+            changes.stream().map(change -> Names.table(change.name())).toArray(String[]::new),
+            changes.stream().map(change -> change.metadata().location()).toArray(String[]::new),
+            changes.stream()
+                    .map(change -> change.metadata().metadataFileLocation())
+                    .toArray(String[]::new),
+            changes.stream().map(TableChange::baseLocation).toArray(String[]::new),
+            changes.stream().map(TableChange::streamTable).toArray(Integer[]::new)
+        };
+    }
+
+    private TarnException nameTaken(@Nullable String stream, List<TableChange> changes) {
+        return database.first("""
+                        SELECT t.namespace, t.name FROM tables t JOIN %s ON t.namespace = c.namespace AND t.name = c.name
+                        WHERE t.metadata_location IS DISTINCT FROM c.base_location
+                        ORDER BY t.stream IS NOT DISTINCT FROM $1 LIMIT 1""".formatted(CHANGES), parameters(stream, changes))
+                .map(row -> new TarnException(
+                        ErrorCode.TABLE_NOT_OWNED,
+                        "the name %s.%s belongs to another table. Drop or rename that one, or choose another namespace."
+                                .formatted(Names.namespace(row.getString(0)), row.getString(1))))
+                .orElseGet(() -> conflict(changes));
+    }
+
+    private static TarnException conflict(List<TableChange> changes) {
+        var names = changes.stream()
+                .limit(5)
+                .map(change -> change.name().toString())
+                .collect(joining(", "));
+        return new TarnException(
+                ErrorCode.COMMIT_CONFLICT,
+                "another commit changed one of this commit's tables (%s%s) first. Read them again and retry."
+                        .formatted(names, changes.size() > 5 ? " and more" : ""));
+    }
+}
