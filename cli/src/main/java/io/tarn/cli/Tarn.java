@@ -1,0 +1,154 @@
+package io.tarn.cli;
+
+import io.tarn.cli.client.ApiClient;
+import io.tarn.cli.client.DefinitionFile;
+import io.tarn.cli.demo.Demo;
+import io.tarn.cli.serve.Environment;
+import io.tarn.common.problem.ErrorCode;
+import java.nio.file.Files;
+import java.io.IOException;
+import java.io.InputStream;
+import io.tarn.cli.serve.Lifetime;
+import java.util.List;
+import org.slf4j.LoggerFactory;
+import org.jspecify.annotations.Nullable;
+import java.nio.file.Path;
+import io.tarn.cli.client.Reports;
+import io.tarn.cli.serve.Server;
+import io.tarn.cli.serve.Services;
+import io.tarn.common.problem.TarnException;
+import io.tarn.common.job.Verification;
+import static java.util.Objects.requireNonNull;
+import java.nio.file.NoSuchFileException;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.ScopeType;
+
+/** The {@code tarn} command. It exits with 1 if {@code verify} finds differences, and with 2 on any failure. */
+@Command(
+        name = "tarn",
+        description = "Keeps an exact, seconds-fresh copy of MySQL in Apache Iceberg.",
+        footer = {"", "`tarn test [MAVEN_OPTION...]` runs all checks. docs/settings.md lists the settings."})
+public final class Tarn {
+    private static final int DIFFERENT = 1;
+    private static final int FAILED = 2;
+
+    private final Environment environment = new Environment(System.getenv());
+
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            scope = ScopeType.INHERIT,
+            description = "Shows this help.")
+    boolean help;
+
+    private Tarn() {}
+
+    public static void main(String[] arguments) {
+        CommandLine commandLine = new CommandLine(new Tarn())
+                .setExpandAtFiles(false)
+                .setExecutionExceptionHandler((failure, _, _) -> report(failure));
+        // SQL may start with a comment.
+        requireNonNull(commandLine.getSubcommands().get("sql")).setUnmatchedOptionsArePositionalParams(true);
+        System.exit(commandLine.execute(arguments));
+    }
+
+    @Command(description = "Sets everything up, copies a sample shop into the lake, and keeps running.")
+    void demo(
+            @Option(names = "--exit", description = "Stops after the results.") boolean exit,
+            @Option(names = "--minio", description = "Puts the warehouse on MinIO.") boolean minio)
+            throws IOException {
+        Lifetime lifetime = new Lifetime();
+        new Demo(environment, lifetime).run(minio, !exit);
+        if (!exit) {
+            lifetime.awaitSignal();
+        }
+    }
+
+    @Command(description = "Runs Tarn in the foreground.")
+    void serve(
+            @Parameters(paramLabel = "SERVICE", arity = "0..*", description = "Default: all of them.")
+                    @Nullable
+                    List<String> services)
+            throws IOException {
+        if (services != null) {
+            Services.requireAll(services);
+        }
+        Lifetime lifetime = new Lifetime();
+        Server.claim(environment, lifetime);
+        Server server = Server.start(environment, environment.home(), lifetime);
+        System.out.println("Tarn is ready.\n" + server.addresses());
+        lifetime.awaitSignal();
+    }
+
+    @Command(description = "Creates or updates the connections, jobs and layers in a YAML file.")
+    void apply(@Parameters(paramLabel = "FILE") Path file) {
+        List<DefinitionFile.Definition> definitions;
+        try (InputStream yaml = Files.newInputStream(file)) {
+            definitions = DefinitionFile.read(file.toString(), yaml, System.getenv());
+        } catch (NoSuchFileException e) {
+            throw TarnException.invalid("there is no file " + file + ". Check its path.");
+        } catch (IOException e) {
+            throw TarnException.invalid("cannot read %s: %s".formatted(file, e));
+        }
+        ApiClient api = api();
+        for (DefinitionFile.Definition definition : definitions) {
+            definition.applyTo(api);
+            System.out.println("Applied " + definition.path());
+        }
+    }
+
+    @Command(description = "Shows all jobs, or one job's tables.")
+    void status(@Parameters(paramLabel = "JOB", arity = "0..1") @Nullable String job) {
+        System.out.println(job == null ? Reports.jobs(api().jobs()) : Reports.status(job, api().status(job)));
+    }
+
+    @Command(description = "Waits until the lake holds all that the source has now.")
+    void sync(@Parameters(paramLabel = "JOB") String job) {
+        System.out.println(Reports.status(job, api().sync(job)));
+    }
+
+    @Command(description = "Stops a job until it is resumed.")
+    void pause(@Parameters(paramLabel = "JOB") String job) {
+        System.out.println(Reports.status(job, api().pause(job)));
+    }
+
+    @Command(description = "Lets a paused job go on where it stopped.")
+    void resume(@Parameters(paramLabel = "JOB") String job) {
+        System.out.println(Reports.status(job, api().resume(job)));
+    }
+
+    @Command(description = "Compares the lake with the source. Exits with 1 if they differed.")
+    int verify(
+            @Parameters(paramLabel = "JOB") String job,
+            @Option(names = "--repair", description = "Mends what differs.") boolean repair) {
+        Verification result = api().verify(job, repair);
+        System.out.println(Reports.verification(job, result));
+        return result.equal() ? 0 : DIFFERENT;
+    }
+
+    @Command(description = "Loads one table again.")
+    void reload(@Parameters(paramLabel = "JOB") String job, @Parameters(paramLabel = "TABLE") String table) {
+        System.out.println(Reports.status(job, api().reload(job, table)));
+    }
+
+    @Command(description = "Runs a ClickHouse query. Lake tables are named namespace.table.")
+    void sql(@Parameters(paramLabel = "TEXT") String text) {
+        System.out.println(Reports.rows(api().sql(text)));
+    }
+
+    private ApiClient api() {
+        return new ApiClient(environment.apiUrl(), environment.existingToken());
+    }
+
+    private static int report(Exception failure) {
+        TarnException known = TarnException.from(failure);
+        System.err.println("tarn: " + known.getMessage());
+        if (known.code() == ErrorCode.INTERNAL && known.getCause() != null) {
+            LoggerFactory.getLogger(Tarn.class).error("Unexpected failure", failure);
+        }
+        return FAILED;
+    }
+}

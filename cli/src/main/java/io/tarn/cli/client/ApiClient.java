@@ -1,0 +1,162 @@
+package io.tarn.cli.client;
+
+import java.util.Arrays;
+import io.tarn.common.problem.ErrorCode;
+import java.io.IOException;
+import java.io.InputStream;
+import io.tarn.common.job.JobStatus;
+import io.tarn.common.json.Json;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import io.tarn.common.problem.TarnException;
+import java.net.URI;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import java.io.UncheckedIOException;
+import io.tarn.common.job.Verification;
+import static java.util.Objects.requireNonNullElse;
+import java.net.HttpURLConnection;
+import java.net.Proxy;
+import java.net.URLEncoder;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.ObjectReader;
+import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
+
+/** Calls Tarn's API. A refusal is thrown as the {@link TarnException} that the server raised. */
+public final class ApiClient {
+    private static final int CONNECT_MILLIS = 10_000;
+    private static final ObjectReader READER = Json.MAPPER
+            .reader()
+            .without(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
+            .with(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
+            .without(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES);
+
+    private final String url;
+    private final String token;
+
+    public record Job(String name, JsonNode definition, JobStatus status) {}
+
+    public record Column(String name, String type) {}
+
+    public record Rows(List<Column> columns, List<List<JsonNode>> rows) {
+        /** Every value as text, with {@code NULL} for null. */
+        public List<List<String>> text() {
+            return rows.stream()
+                    .map(row -> row.stream().map(Rows::text).toList())
+                    .toList();
+        }
+
+        private static String text(JsonNode value) {
+            if (value.isBigDecimal()) {
+                return value.decimalValue().toPlainString();
+            }
+            return value.isNull() ? "NULL" : value.isValueNode() ? value.asText() : value.toString();
+        }
+    }
+
+    public ApiClient(String url, String token) {
+        this.url = url.replaceAll("/+$", "");
+        this.token = token;
+    }
+
+    /** @param kind {@code connections}, {@code jobs} or {@code layers} */
+    public JsonNode put(String kind, String name, Object definition) {
+        return call("PUT", path(kind, name), definition);
+    }
+
+    public void delete(String kind, String name) {
+        call("DELETE", path(kind, name), null);
+    }
+
+    public List<Job> jobs() {
+        return List.of(as(Job[].class, call("GET", "/jobs", null)));
+    }
+
+    public JobStatus status(String job) {
+        return as(Job.class, call("GET", path("jobs", job), null)).status();
+    }
+
+    public JobStatus sync(String job) {
+        return as(JobStatus.class, post(job, "/sync"));
+    }
+
+    public JobStatus pause(String job) {
+        return as(JobStatus.class, post(job, "/pause"));
+    }
+
+    public JobStatus resume(String job) {
+        return as(JobStatus.class, post(job, "/resume"));
+    }
+
+    public JobStatus reload(String job, String table) {
+        return as(JobStatus.class, post(job, path("tables", table) + "/reload"));
+    }
+
+    public Verification verify(String job, boolean repair) {
+        return as(Verification.class, post(job, "/verify?repair=" + repair));
+    }
+
+    public Rows sql(String sql) {
+        return as(Rows.class, call("POST", "/sql", Map.of("sql", sql)));
+    }
+
+    /** @param path below {@code /api/v1} */
+    public JsonNode call(String method, String path, @Nullable Object body) {
+        try {
+            var http = (HttpURLConnection)
+                    URI.create(url + "/api/v1" + path).toURL().openConnection();
+            http.setConnectTimeout(CONNECT_MILLIS);
+            http.setInstanceFollowRedirects(false);
+            http.setRequestMethod(method);
+            http.setRequestProperty("Authorization", "Bearer " + token);
+            http.setRequestProperty("Accept", "application/json");
+            if (body != null) {
+                http.setDoOutput(true);
+                http.setRequestProperty("Content-Type", "application/json");
+                Json.MAPPER.writeValue(http.getOutputStream(), body);
+            }
+            int status = http.getResponseCode();
+            try (InputStream in = status < 400 ? http.getInputStream() : http.getErrorStream()) {
+                JsonNode reply = READER.readTree(requireNonNullElse(in, InputStream.nullInputStream()));
+                if (status >= 300) {
+                    throw refusal(status, reply);
+                }
+                return reply;
+            }
+        } catch (JsonProcessingException e) {
+            throw new TarnException(ErrorCode.UNAVAILABLE, url + " does not answer like Tarn. Check TARN_URL.", e);
+        } catch (IOException e) {
+            throw new TarnException(
+                    ErrorCode.UNAVAILABLE,
+                    "no answer from Tarn at %s (%s). Start it with `tarn serve`, or set TARN_URL."
+                            .formatted(url, e.getMessage()),
+                    e);
+        }
+    }
+
+    private JsonNode post(String job, String action) {
+        return call("POST", path("jobs", job) + action, null);
+    }
+
+    private TarnException refusal(int status, JsonNode problem) {
+        ErrorCode code = Arrays.stream(ErrorCode.values())
+                .filter(known -> known.name().equals(problem.path("code").asText()))
+                .findFirst()
+                .orElse(ErrorCode.INTERNAL);
+        return new TarnException(code, problem.path("detail").asText(url + " answered with HTTP status " + status));
+    }
+
+    private static String path(String kind, String name) {
+        return "/" + kind + "/" + URLEncoder.encode(name, UTF_8).replace("+", "%20");
+    }
+
+    private static <T> T as(Class<T> type, JsonNode reply) {
+        try {
+            return READER.treeToValue(reply, type);
+        } catch (JsonProcessingException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

@@ -1,0 +1,100 @@
+package io.tarn.cli.client;
+
+import java.util.ArrayList;
+import io.tarn.common.job.JobStatus;
+import io.tarn.common.json.Json;
+import java.util.List;
+import java.util.Locale;
+import java.util.StringJoiner;
+import java.util.TreeMap;
+import io.tarn.common.job.Verification;
+import static java.util.Objects.requireNonNullElse;
+/** The API's replies as text for people. */
+public final class Reports {
+    private Reports() {}
+
+    public static String jobs(List<ApiClient.Job> jobs) {
+        if (jobs.isEmpty()) {
+            return "There are no jobs. Define one with `tarn apply FILE`.";
+        }
+        return TextTable.of(
+                List.of("JOB", "STATE", "TABLES", "LAG", "ERROR"),
+                jobs.stream()
+                        .map(job -> List.of(
+                                job.name(),
+                                word(job.status().state()),
+                                Integer.toString(job.status().tables().size()),
+                                lag(job.status()),
+                                requireNonNullElse(job.status().error(), "")))
+                        .toList());
+    }
+
+    public static String status(String job, JobStatus status) {
+        StringJoiner text = new StringJoiner("\n").add(job + ": " + word(status.state()));
+        if (status.error() != null) {
+            text.add("Error: " + status.error());
+        }
+        if (status.lastCommitAt() != null) {
+            text.add("Last commit: %s, position %s, lag %s"
+                    .formatted(status.lastCommitAt(), requireNonNullElse(status.position(), "-"), lag(status)));
+        }
+        List<List<String>> tables = new ArrayList<>();
+        new TreeMap<>(status.tables())
+                .forEach((name, table) -> tables.add(List.of(
+                        name,
+                        table.namespace() + "." + table.destination(),
+                        word(table.state()),
+                        Long.toString(table.snapshotRows()),
+                        Long.toString(table.changes()),
+                        Integer.toString(table.reloads()),
+                        requireNonNullElse(table.reason(), ""))));
+        if (!tables.isEmpty()) {
+            text.add(TextTable.of(
+                    List.of("TABLE", "IN THE LAKE", "STATE", "LOADED", "CHANGES", "RELOADS", "REASON"), tables));
+        }
+        return text.toString();
+    }
+
+    public static String verification(String job, Verification result) {
+        List<List<String>> tables = new ArrayList<>();
+        List<List<String>> keys = new ArrayList<>();
+        new TreeMap<>(result.tables()).forEach((name, table) -> {
+            tables.add(List.of(
+                    name,
+                    Long.toString(table.sourceRows()),
+                    Long.toString(table.lakeRows()),
+                    Long.toString(table.differing())));
+            table.differences().forEach(row -> keys.add(List.of(name, word(row.kind()), Json.write(row.key()))));
+            if (table.differing() > table.differences().size()) {
+                keys.add(List.of(
+                        name,
+                        "",
+                        "and %d more".formatted(table.differing() - table.differences().size())));
+            }
+        });
+        StringJoiner text = new StringJoiner("\n\n");
+        text.add(TextTable.of(List.of("TABLE", "SOURCE ROWS", "LAKE ROWS", "DIFFERING"), tables));
+        if (result.equal()) {
+            return text.add("The lake equals the source.").toString();
+        }
+        return text.add(TextTable.of(List.of("TABLE", "IN THE LAKE", "KEY"), keys))
+                .add(
+                        result.repaired()
+                                ? "The lake differed from the source, and has been repaired."
+                                : "The lake differs from the source. `tarn verify %s --repair` mends it."
+                                        .formatted(job))
+                .toString();
+    }
+
+    public static String rows(ApiClient.Rows rows) {
+        return TextTable.of(rows.columns().stream().map(ApiClient.Column::name).toList(), rows.text());
+    }
+
+    private static String lag(JobStatus status) {
+        return status.lagSeconds() == null ? "-" : String.format(Locale.ROOT, "%.1f s", status.lagSeconds());
+    }
+
+    private static String word(Enum<?> choice) {
+        return choice.name().toLowerCase(Locale.ROOT);
+    }
+}

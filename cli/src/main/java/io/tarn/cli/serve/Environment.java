@@ -1,0 +1,163 @@
+package io.tarn.cli.serve;
+
+import java.util.Arrays;
+import io.tarn.common.service.ClickHouseSettings;
+import io.tarn.common.problem.ErrorCode;
+import java.nio.file.Files;
+import java.util.HashMap;
+import java.io.IOException;
+import java.util.Map;
+import java.util.Optional;
+import java.nio.file.Path;
+import java.util.regex.Pattern;
+import io.tarn.cli.server.Ports;
+import io.tarn.common.definition.Secret;
+import io.tarn.common.problem.TarnException;
+import java.net.URI;
+import io.tarn.common.service.WarehouseSettings;
+import static java.util.Objects.requireNonNullElse;
+import java.net.URISyntaxException;
+import java.nio.file.NoSuchFileException;
+
+/** The {@code TARN_} variables, checked. An empty one counts as unset. Errors never repeat a value that may be secret. */
+public record Environment(Map<String, String> variables) {
+    private static final Pattern TOKEN = Pattern.compile("[!-~]+");
+
+    /** Keeps only the home, the token and where to listen, and adds these variables. */
+    public Environment embeddedWith(Map<String, String> others) {
+        Map<String, String> kept = new HashMap<>(variables);
+        kept.keySet().removeIf(name -> name.matches("TARN_(POSTGRES_URL|CLICKHOUSE_URL|WAREHOUSE|S3_.*)"));
+        kept.putAll(others);
+        return new Environment(kept);
+    }
+
+    public Path home() {
+        Path data = text("XDG_DATA_HOME")
+                .map(Path::of)
+                .orElse(Path.of(text("HOME").orElse(System.getProperty("user.home")), ".local", "share"));
+        return text("TARN_HOME")
+                .map(Path::of)
+                .orElse(data.resolve("tarn"))
+                .toAbsolutePath()
+                .normalize();
+    }
+
+    String host() {
+        return text("TARN_HOST").orElse(Ports.LOOPBACK);
+    }
+
+    int port() {
+        return port("TARN_PORT", 8000);
+    }
+
+    int catalogPort() {
+        return port("TARN_CATALOG_PORT", 8181);
+    }
+
+    /** Where client commands find the API. */
+    public String apiUrl() {
+        return url("TARN_URL", "https?", "http://host:8000").map(URI::toString).orElseGet(() -> ownUrl(port()));
+    }
+
+    String ownUrl(int port) {
+        String host = host().matches("0\\.0\\.0\\.0|::") ? Ports.LOOPBACK : host();
+        return "http://" + (host.contains(":") ? "[" + host + "]" : host) + ":" + port;
+    }
+
+    Optional<String> givenToken() {
+        Optional<String> token = text("TARN_TOKEN");
+        if (token.isPresent() && !TOKEN.matcher(token.get()).matches()) {
+            throw TarnException.invalid("TARN_TOKEN cannot be sent in a header. Use ASCII without spaces.");
+        }
+        return token;
+    }
+
+    Path tokenFile() {
+        return home().resolve("token");
+    }
+
+    public String existingToken() {
+        return givenToken().orElseGet(() -> {
+            try {
+                return Files.readString(tokenFile()).strip();
+            } catch (IOException e) {
+                throw new TarnException(
+                        ErrorCode.UNAUTHORIZED,
+                        "cannot read the token in %s. Start `tarn serve`, or set TARN_HOME or TARN_TOKEN as for the server."
+                                .formatted(tokenFile()),
+                        e);
+            }
+        });
+    }
+
+    Optional<URI> postgres() {
+        return url("TARN_POSTGRES_URL", "postgres(ql)?", "postgresql://user:password@host:5432/database");
+    }
+
+    Optional<ClickHouseSettings> clickHouse() {
+        return url("TARN_CLICKHOUSE_URL", "https?", "http://user:password@host:8123")
+                .map(url -> {
+                    String[] login =
+                            requireNonNullElse(url.getUserInfo(), "default").split(":", 2);
+                    return new ClickHouseSettings(
+                            URI.create(url.toString().replaceFirst("//[^/]*@", "//")),
+                            login[0],
+                            new Secret(login.length > 1 ? login[1] : ""),
+                            false);
+                });
+    }
+
+    WarehouseSettings warehouse(Path defaultFolder) {
+        String location = text("TARN_WAREHOUSE").orElse(defaultFolder.toString());
+        if (!location.contains("://")) {
+            return WarehouseSettings.local(Path.of(location));
+        }
+        return new WarehouseSettings(
+                location,
+                url("TARN_S3_ENDPOINT", "https?", "https://host:9000").orElse(null),
+                text("TARN_S3_REGION").orElse(null),
+                text("TARN_S3_ACCESS_KEY").map(Secret::new).orElse(null),
+                text("TARN_S3_SECRET_KEY").map(Secret::new).orElse(null),
+                encryption(),
+                text("TARN_S3_KMS_KEY_ID").orElse(null));
+    }
+
+    private WarehouseSettings.Encryption encryption() {
+        String choice = text("TARN_S3_ENCRYPTION").orElse("none");
+        return Arrays.stream(WarehouseSettings.Encryption.values())
+                .filter(known -> known.name().equalsIgnoreCase(choice))
+                .findFirst()
+                .orElseThrow(() ->
+                        TarnException.invalid("TARN_S3_ENCRYPTION is '%s'. Use none, s3 or kms.".formatted(choice)));
+    }
+
+    private int port(String name, int otherwise) {
+        String text = text(name).orElse(Integer.toString(otherwise));
+        if (!text.matches("[1-9]\\d{0,4}") || Integer.parseInt(text) > 65_535) {
+            throw TarnException.invalid("%s is '%s'. Use a number from 1 to 65535.".formatted(name, text));
+        }
+        return Integer.parseInt(text);
+    }
+
+    private Optional<URI> url(String name, String schemes, String form) {
+        return text(name).map(text -> parse(text)
+                .filter(url -> url.getHost() != null
+                        && url.getPort() <= 65_535
+                        && requireNonNullElse(url.getScheme(), "").matches(schemes))
+                .orElseThrow(() -> TarnException.invalid(
+                        "%s is not a URL of the form %s. Percent-encode symbols in a user or password."
+                                .formatted(name, form))));
+    }
+
+    private static Optional<URI> parse(String url) {
+        try {
+            return Optional.of(new URI(url));
+        } catch (URISyntaxException e) {
+            return Optional.empty();
+        }
+    }
+
+    private Optional<String> text(String name) {
+        return Optional.ofNullable(variables.get(name)).filter(value -> !value.isEmpty());
+    }
+}

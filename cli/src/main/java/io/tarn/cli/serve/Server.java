@@ -1,0 +1,142 @@
+package io.tarn.cli.serve;
+
+import io.tarn.cli.client.ApiClient;
+import io.tarn.common.service.ClickHouseSettings;
+import java.util.concurrent.CompletableFuture;
+import io.tarn.cli.server.EmbeddedPostgres;
+import io.tarn.common.problem.ErrorCode;
+import java.io.IOException;
+import java.util.Optional;
+import java.nio.file.Path;
+import io.tarn.cli.server.Ports;
+import io.tarn.cli.server.PrivateFiles;
+import io.tarn.common.definition.Secret;
+import io.tarn.common.service.ServiceContext;
+import io.tarn.common.service.Settings;
+import java.util.StringJoiner;
+import io.tarn.common.problem.TarnException;
+import io.tarn.cli.tool.Tool;
+import java.net.URI;
+import io.tarn.common.service.WarehouseSettings;
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import java.nio.channels.FileChannel;
+
+/** One running Tarn: its services, and the embedded servers for which the environment names no outside one. */
+public final class Server {
+    private final Environment environment;
+    private final Settings settings;
+
+    private Server(Environment environment, Settings settings) {
+        this.environment = environment;
+        this.settings = settings;
+    }
+
+    /** Takes the home for this process and checks the ports, before anything slow begins. */
+    public static void claim(Environment environment, Lifetime lifetime) {
+        lock(environment.home(), lifetime);
+        if (environment.port() == environment.catalogPort()) {
+            throw TarnException.invalid("TARN_PORT and TARN_CATALOG_PORT are the same. Give each its own port.");
+        }
+        requireFree(environment.host(), environment.port(), "TARN_PORT");
+        requireFree(environment.host(), environment.catalogPort(), "TARN_CATALOG_PORT");
+    }
+
+    /** @param state the folder for the embedded servers, the warehouse and the services' own files */
+    public static Server start(Environment environment, Path state, Lifetime lifetime) throws IOException {
+        PrivateFiles.folder(state);
+        Optional<String> givenToken = environment.givenToken();
+        String token = givenToken.isPresent() ? givenToken.get() : PrivateFiles.secret(environment.tokenFile());
+        WarehouseSettings warehouse = environment.warehouse(state.resolve("warehouse"));
+        Optional<ClickHouseSettings> outsideClickHouse = environment.clickHouse();
+
+        CompletableFuture<URI> postgres = environment
+                .postgres()
+                .map(CompletableFuture::completedFuture)
+                .orElseGet(() -> lifetime.start(() -> new EmbeddedPostgres(state.resolve("postgres")))
+                        .thenApply(embedded -> URI.create(embedded.url(EmbeddedPostgres.DATABASE))));
+        CompletableFuture<ClickHouseSettings> clickHouse = outsideClickHouse
+                .map(CompletableFuture::completedFuture)
+                .orElseGet(() -> lifetime.start(() ->
+                                EmbeddedClickHouse.start(Tool.libchdb(), state.resolve("clickhouse")))
+                        .thenApply(EmbeddedClickHouse::settings));
+
+        Settings settings = new Settings(
+                state,
+                environment.host(),
+                environment.port(),
+                environment.catalogPort(),
+                new Secret(token),
+                postgres.join(),
+                warehouse,
+                clickHouse.join());
+        Services.deploy(lifetime.keep(ServiceContext.open(settings)), lifetime);
+        return new Server(environment, settings);
+    }
+
+    private static void lock(Path home, Lifetime lifetime) {
+        try {
+            FileChannel file =
+                    lifetime.keep(FileChannel.open(PrivateFiles.folder(home).resolve("lock"), CREATE, WRITE));
+            if (file.tryLock() == null) {
+                throw new TarnException(
+                        ErrorCode.IN_USE,
+                        "another Tarn is running in %s. Stop it, or set TARN_HOME to another folder.".formatted(home));
+            }
+        } catch (IOException e) {
+            throw TarnException.invalid(
+                    "cannot write to %s (%s). Set TARN_HOME to a folder of yours.".formatted(home, e));
+        }
+    }
+
+    private static void requireFree(String host, int port, String variable) {
+        try {
+            Ports.tryToListen(host, port);
+        } catch (IOException e) {
+            throw new TarnException(
+                    ErrorCode.IN_USE,
+                    "cannot listen on port %d of %s (%s). Free that port, or change %s or TARN_HOST."
+                            .formatted(port, host, e.getMessage(), variable),
+                    e);
+        }
+    }
+
+    public ApiClient api() {
+        return new ApiClient(
+                environment.ownUrl(settings.port()), settings.token().clearText());
+    }
+
+    /** Where the servers listen and how to log in to them, one to a line. It names files, never their secrets. */
+    public String addresses() {
+        String token = environment.givenToken().isPresent() ? "TARN_TOKEN" : environment.tokenFile() + "";
+        StringJoiner lines = new StringJoiner("\n")
+                .add(line("API", environment.ownUrl(settings.port()) + "  bearer token in " + token))
+                .add(line("Iceberg catalog", environment.ownUrl(settings.catalogPort()) + "  the same token"))
+                .add(line("Warehouse", settings.warehouse().location()));
+        if (settings.clickhouse().embedded()) {
+            lines.add(login(
+                    "ClickHouse",
+                    settings.clickhouse().url().toString(),
+                    EmbeddedClickHouse.BI_USER,
+                    settings.home().resolve("clickhouse/bi-password")));
+        }
+        if (environment.postgres().isEmpty()) {
+            lines.add(login(
+                    "PostgreSQL",
+                    "postgresql://%s:%d/%s"
+                            .formatted(Ports.LOOPBACK, settings.postgres().getPort(), EmbeddedPostgres.DATABASE),
+                    EmbeddedPostgres.USER,
+                    settings.home().resolve("postgres/password")));
+        }
+        return lines.toString();
+    }
+
+    public static String login(String server, String address, String user, Path passwordFile) {
+        return line(server, "%s  user %s, password in %s".formatted(address, user, passwordFile));
+    }
+
+    private static String line(String label, String text) {
+        return "  %-16s %s".formatted(label, text);
+    }
+}
