@@ -1,25 +1,26 @@
 package io.tarn.cli;
 
+import static java.util.Objects.requireNonNull;
+
 import io.tarn.cli.client.ApiClient;
 import io.tarn.cli.client.DefinitionFile;
+import io.tarn.cli.client.Reports;
 import io.tarn.cli.demo.Demo;
 import io.tarn.cli.serve.Environment;
-import io.tarn.common.problem.ErrorCode;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.io.InputStream;
 import io.tarn.cli.serve.Lifetime;
-import java.util.List;
-import org.slf4j.LoggerFactory;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import io.tarn.cli.client.Reports;
 import io.tarn.cli.serve.Server;
 import io.tarn.cli.serve.Services;
-import io.tarn.common.problem.TarnException;
 import io.tarn.common.job.Verification;
-import static java.util.Objects.requireNonNull;
+import io.tarn.common.problem.ErrorCode;
+import io.tarn.common.problem.TarnException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -69,8 +70,7 @@ public final class Tarn {
 
     @Command(description = "Runs Tarn in the foreground.")
     void serve(
-            @Parameters(paramLabel = "SERVICE", arity = "0..*", description = "Default: all of them.")
-                    @Nullable
+            @Parameters(paramLabel = "SERVICE", arity = "0..*", description = "Default: all of them.") @Nullable
                     List<String> services)
             throws IOException {
         if (services != null) {

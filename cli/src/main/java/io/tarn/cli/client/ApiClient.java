@@ -1,28 +1,28 @@
 package io.tarn.cli.client;
 
-import java.util.Arrays;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectReader;
+import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
+import io.tarn.common.job.JobStatus;
+import io.tarn.common.job.Verification;
+import io.tarn.common.json.Json;
 import io.tarn.common.problem.ErrorCode;
+import io.tarn.common.problem.TarnException;
 import java.io.IOException;
 import java.io.InputStream;
-import io.tarn.common.job.JobStatus;
-import io.tarn.common.json.Json;
-import com.fasterxml.jackson.databind.JsonNode;
+import java.io.UncheckedIOException;
+import java.net.HttpURLConnection;
+import java.net.URI;
+import java.net.URLEncoder;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import io.tarn.common.problem.TarnException;
-import java.net.URI;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import java.io.UncheckedIOException;
-import io.tarn.common.job.Verification;
-import static java.util.Objects.requireNonNullElse;
-import java.net.HttpURLConnection;
-import java.net.Proxy;
-import java.net.URLEncoder;
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.databind.DeserializationFeature;
-import com.fasterxml.jackson.databind.ObjectReader;
-import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 
 /** Calls Tarn's API. A refusal is thrown as the {@link TarnException} that the server raised. */
 public final class ApiClient {

@@ -1,23 +1,23 @@
 package io.tarn.cli.client;
 
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.tarn.common.problem.TarnException;
+import java.io.InputStream;
+import java.nio.charset.CharacterCodingException;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.io.InputStream;
-import com.fasterxml.jackson.databind.JsonNode;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
-import org.jspecify.annotations.Nullable;
-import java.util.regex.Pattern;
 import java.util.Set;
-import io.tarn.common.problem.TarnException;
-import static java.util.Objects.requireNonNullElse;
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import java.nio.charset.CharacterCodingException;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.LoaderOptions;
 import org.yaml.snakeyaml.Yaml;
 import org.yaml.snakeyaml.error.MarkedYAMLException;
@@ -75,7 +75,8 @@ public final class DefinitionFile {
                         "the section '%s' is not supported. Use only %s.".formatted(kind, String.join(", ", KINDS)));
             }
             entries(section.getValueNode())
-                    .forEach((name, entry) -> definitions.add(new Definition(kind, name, object(entry.getValueNode()))));
+                    .forEach(
+                            (name, entry) -> definitions.add(new Definition(kind, name, object(entry.getValueNode()))));
         });
         if (!unset.isEmpty()) {
             throw TarnException.invalid("%s uses variables that are not set: %s. Export them and run this again."
@@ -84,7 +85,7 @@ public final class DefinitionFile {
         if (definitions.isEmpty()) {
             throw TarnException.invalid(file + " defines nothing. Add connections, jobs or layers.");
         }
-        definitions.sort(Comparator.comparing(definition -> KINDS.indexOf(definition.kind())));
+        definitions.sort(Comparator.comparingInt(definition -> KINDS.indexOf(definition.kind())));
         return definitions;
     }
 

@@ -1,14 +1,16 @@
 package io.tarn.cli.client;
 
-import java.util.ArrayList;
+import static java.util.Objects.requireNonNullElse;
+
 import io.tarn.common.job.JobStatus;
+import io.tarn.common.job.Verification;
 import io.tarn.common.json.Json;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.StringJoiner;
 import java.util.TreeMap;
-import io.tarn.common.job.Verification;
-import static java.util.Objects.requireNonNullElse;
+
 /** The API's replies as text for people. */
 public final class Reports {
     private Reports() {}
@@ -69,7 +71,9 @@ public final class Reports {
                 keys.add(List.of(
                         name,
                         "",
-                        "and %d more".formatted(table.differing() - table.differences().size())));
+                        "and %d more"
+                                .formatted(
+                                        table.differing() - table.differences().size())));
             }
         });
         StringJoiner text = new StringJoiner("\n\n");

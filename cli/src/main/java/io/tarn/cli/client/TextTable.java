@@ -1,10 +1,12 @@
 package io.tarn.cli.client;
 
+import static java.util.stream.Collectors.joining;
+
 import java.util.Arrays;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import static java.util.stream.Collectors.joining;
+
 /** Lays out rows in aligned columns for a terminal. */
 public final class TextTable {
     private static final Pattern CONTROL = Pattern.compile("\\p{Cc}");
@@ -28,12 +30,11 @@ public final class TextTable {
 
     /** Escapes control characters, which would break the layout or command the terminal. */
     private static String printable(String text) {
-        return CONTROL.matcher(text)
-                .replaceAll(match -> switch (match.group()) {
-                    case "\n" -> "\\\\n";
-                    case "\t" -> "\\\\t";
-                    default -> "\\\\x%02x".formatted((int) match.group().charAt(0));
-                });
+        return CONTROL.matcher(text).replaceAll(match -> switch (match.group()) {
+            case "\n" -> "\\\\n";
+            case "\t" -> "\\\\t";
+            default -> "\\\\x%02x".formatted((int) match.group().charAt(0));
+        });
     }
 
     private static String aligned(List<String> line, int[] widths) {

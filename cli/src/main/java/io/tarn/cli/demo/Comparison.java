@@ -1,13 +1,15 @@
 package io.tarn.cli.demo;
 
+import static java.util.stream.Collectors.toMap;
+
 import io.tarn.cli.client.ApiClient;
+import io.tarn.cli.client.TextTable;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.stream.Stream;
-import io.tarn.cli.client.TextTable;
-import static java.util.stream.Collectors.toMap;
+import org.jspecify.annotations.Nullable;
+
 /** A question for both MySQL and the lake. Each query gives rows of a label and a number. */
 record Comparison(String title, String mysqlQuery, String lakeQuery) {
     /** @param query names tables as {@code demo_db.table} */
@@ -17,7 +19,9 @@ record Comparison(String title, String mysqlQuery, String lakeQuery) {
 
     Answers ask(Shop shop, ApiClient api) {
         return new Answers(
-                title, byLabel(shop.query(mysqlQuery)), byLabel(api.sql(lakeQuery).text()));
+                title,
+                byLabel(shop.query(mysqlQuery)),
+                byLabel(api.sql(lakeQuery).text()));
     }
 
     private static Map<String, BigDecimal> byLabel(List<List<String>> rows) {

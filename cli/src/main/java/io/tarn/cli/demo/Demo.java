@@ -1,30 +1,32 @@
 package io.tarn.cli.demo;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
 import io.tarn.cli.client.ApiClient;
-import java.util.concurrent.CompletableFuture;
 import io.tarn.cli.client.DefinitionFile;
-import java.time.Duration;
+import io.tarn.cli.client.Reports;
+import io.tarn.cli.serve.Environment;
+import io.tarn.cli.serve.Lifetime;
+import io.tarn.cli.serve.Server;
 import io.tarn.cli.server.EmbeddedMinio;
 import io.tarn.cli.server.EmbeddedMysql;
-import io.tarn.cli.serve.Environment;
-import io.tarn.common.problem.ErrorCode;
-import java.io.IOException;
-import java.io.InputStream;
-import io.tarn.cli.serve.Lifetime;
-import java.util.List;
-import java.util.Locale;
-import java.util.concurrent.locks.LockSupport;
-import java.util.Map;
-import java.nio.file.Path;
 import io.tarn.cli.server.Ports;
 import io.tarn.cli.server.PrivateFiles;
-import io.tarn.cli.client.Reports;
-import io.tarn.cli.serve.Server;
-import java.util.stream.Stream;
-import io.tarn.common.problem.TarnException;
 import io.tarn.cli.tool.Tool;
-import static java.util.stream.Collectors.joining;
-import static java.util.Objects.requireNonNull;
+import io.tarn.common.problem.ErrorCode;
+import io.tarn.common.problem.TarnException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
+
 /** {@code tarn demo}. Its state lies in a folder of its own under the home, apart from that of {@code tarn serve}. */
 public final class Demo {
     static final String JOB = "iceberg_job";
@@ -36,7 +38,8 @@ public final class Demo {
             "--gtid-mode=ON",
             "--enforce-gtid-consistency=ON");
 
-    private static final Comparison NEWEST_ORDER = Comparison.of("Order", "SELECT 'newest', max(id) FROM demo_db.orders");
+    private static final Comparison NEWEST_ORDER =
+            Comparison.of("Order", "SELECT 'newest', max(id) FROM demo_db.orders");
     private static final Comparison ROWS = Comparison.of(
             "Rows",
             Stream.of("users", "products", "orders", "user_sessions")
@@ -60,8 +63,8 @@ public final class Demo {
         String password = PrivateFiles.secret(PrivateFiles.folder(folder).resolve("shop-password"));
 
         System.out.println("Starting MySQL, PostgreSQL, ClickHouse" + (onMinio ? ", MinIO" : "") + " and Tarn");
-        CompletableFuture<EmbeddedMysql> startingMysql = lifetime.start(() ->
-                new EmbeddedMysql(EmbeddedMysql.Build.of(Tool.MYSQL_8_4), folder.resolve("mysql"), MYSQL_FLAGS));
+        CompletableFuture<EmbeddedMysql> startingMysql = lifetime.start(
+                () -> new EmbeddedMysql(EmbeddedMysql.Build.of(Tool.MYSQL_8_4), folder.resolve("mysql"), MYSQL_FLAGS));
         EmbeddedMinio minio = onMinio ? lifetime.keep(new EmbeddedMinio(folder.resolve("minio"), Map.of())) : null;
         // Tarn comes after MySQL, so that it stops first and finds its source at once.
         EmbeddedMysql mysql = startingMysql.join();

@@ -1,19 +1,18 @@
 package io.tarn.cli.demo;
 
-import java.util.ArrayList;
 import io.tarn.cli.server.EmbeddedMysql;
-import java.util.stream.IntStream;
-import java.util.List;
 import io.tarn.cli.server.Ports;
 import io.tarn.cli.tool.Resources;
 import io.vertx.core.Vertx;
+import io.vertx.core.net.ClientSSLOptions;
 import io.vertx.mysqlclient.MySQLBuilder;
 import io.vertx.mysqlclient.MySQLConnectOptions;
 import io.vertx.mysqlclient.SslMode;
-import io.vertx.core.net.ClientSSLOptions;
 import io.vertx.sqlclient.Pool;
 import io.vertx.sqlclient.Row;
-import io.vertx.sqlclient.RowSet;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
 
 /** The demo's MySQL database, {@code demo_db}. */
 final class Shop implements AutoCloseable {

@@ -1,23 +1,23 @@
 package io.tarn.cli.serve;
 
-import java.util.Arrays;
-import io.tarn.common.service.ClickHouseSettings;
-import io.tarn.common.problem.ErrorCode;
-import java.nio.file.Files;
-import java.util.HashMap;
-import java.io.IOException;
-import java.util.Map;
-import java.util.Optional;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
+import static java.util.Objects.requireNonNullElse;
+
 import io.tarn.cli.server.Ports;
 import io.tarn.common.definition.Secret;
+import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
-import java.net.URI;
+import io.tarn.common.service.ClickHouseSettings;
 import io.tarn.common.service.WarehouseSettings;
-import static java.util.Objects.requireNonNullElse;
+import java.io.IOException;
+import java.net.URI;
 import java.net.URISyntaxException;
-import java.nio.file.NoSuchFileException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
 
 /** The {@code TARN_} variables, checked. An empty one counts as unset. Errors never repeat a value that may be secret. */
 public record Environment(Map<String, String> variables) {
@@ -140,13 +140,14 @@ public record Environment(Map<String, String> variables) {
     }
 
     private Optional<URI> url(String name, String schemes, String form) {
-        return text(name).map(text -> parse(text)
-                .filter(url -> url.getHost() != null
-                        && url.getPort() <= 65_535
-                        && requireNonNullElse(url.getScheme(), "").matches(schemes))
-                .orElseThrow(() -> TarnException.invalid(
-                        "%s is not a URL of the form %s. Percent-encode symbols in a user or password."
-                                .formatted(name, form))));
+        return text(name)
+                .map(text -> parse(text)
+                        .filter(url -> url.getHost() != null
+                                && url.getPort() <= 65_535
+                                && requireNonNullElse(url.getScheme(), "").matches(schemes))
+                        .orElseThrow(() -> TarnException.invalid(
+                                "%s is not a URL of the form %s. Percent-encode symbols in a user or password."
+                                        .formatted(name, form))));
     }
 
     private static Optional<URI> parse(String url) {

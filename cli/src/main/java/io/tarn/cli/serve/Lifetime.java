@@ -1,13 +1,13 @@
 package io.tarn.cli.serve;
 
+import java.util.Deque;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.Deque;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.Semaphore;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import java.util.concurrent.Semaphore;
-import java.util.concurrent.ConcurrentLinkedDeque;
 
 /** Holds what must be closed when the JVM ends, and closes it in reverse order. */
 public final class Lifetime {

@@ -1,27 +1,28 @@
 package io.tarn.cli.serve;
 
-import io.tarn.cli.client.ApiClient;
-import io.tarn.common.service.ClickHouseSettings;
-import java.util.concurrent.CompletableFuture;
-import io.tarn.cli.server.EmbeddedPostgres;
-import io.tarn.common.problem.ErrorCode;
-import java.io.IOException;
-import java.util.Optional;
-import java.nio.file.Path;
-import io.tarn.cli.server.Ports;
-import io.tarn.cli.server.PrivateFiles;
-import io.tarn.common.definition.Secret;
-import io.tarn.common.service.ServiceContext;
-import io.tarn.common.service.Settings;
-import java.util.StringJoiner;
-import io.tarn.common.problem.TarnException;
-import io.tarn.cli.tool.Tool;
-import java.net.URI;
-import io.tarn.common.service.WarehouseSettings;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import io.tarn.cli.clickhouse.EmbeddedClickHouse;
+import io.tarn.cli.client.ApiClient;
+import io.tarn.cli.server.EmbeddedPostgres;
+import io.tarn.cli.server.Ports;
+import io.tarn.cli.server.PrivateFiles;
+import io.tarn.cli.tool.Tool;
+import io.tarn.common.definition.Secret;
+import io.tarn.common.problem.ErrorCode;
+import io.tarn.common.problem.TarnException;
+import io.tarn.common.service.ClickHouseSettings;
+import io.tarn.common.service.ServiceContext;
+import io.tarn.common.service.Settings;
+import io.tarn.common.service.WarehouseSettings;
+import java.io.IOException;
+import java.net.URI;
 import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.StringJoiner;
+import java.util.concurrent.CompletableFuture;
 
 /** One running Tarn: its services, and the embedded servers for which the environment names no outside one. */
 public final class Server {
@@ -58,8 +59,8 @@ public final class Server {
                         .thenApply(embedded -> URI.create(embedded.url(EmbeddedPostgres.DATABASE))));
         CompletableFuture<ClickHouseSettings> clickHouse = outsideClickHouse
                 .map(CompletableFuture::completedFuture)
-                .orElseGet(() -> lifetime.start(() ->
-                                EmbeddedClickHouse.start(Tool.libchdb(), state.resolve("clickhouse")))
+                .orElseGet(() -> lifetime.start(
+                                () -> EmbeddedClickHouse.start(Tool.libchdb(), state.resolve("clickhouse")))
                         .thenApply(EmbeddedClickHouse::settings));
 
         Settings settings = new Settings(

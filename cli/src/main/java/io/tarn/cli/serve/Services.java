@@ -1,13 +1,14 @@
 package io.tarn.cli.serve;
 
+import static java.util.Objects.requireNonNull;
+
+import io.tarn.common.problem.TarnException;
+import io.tarn.common.service.ServiceContext;
+import io.vertx.core.Deployable;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import io.tarn.common.service.ServiceContext;
 import java.util.Set;
-import io.tarn.common.problem.TarnException;
-import static java.util.Objects.requireNonNull;
-import io.vertx.core.Deployable;
 
 /** The services of one Tarn. */
 public final class Services {

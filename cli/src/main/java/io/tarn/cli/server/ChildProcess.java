@@ -1,24 +1,25 @@
 package io.tarn.cli.server;
 
-import java.util.ArrayList;
-import java.time.Duration;
-import io.tarn.common.problem.ErrorCode;
-import java.nio.file.Files;
-import java.io.IOException;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import java.time.Instant;
-import java.util.List;
-import java.util.concurrent.locks.LockSupport;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
+
 import io.tarn.cli.tool.Resources;
-import java.sql.SQLException;
+import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
+import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.ProcessBuilder.Redirect;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A server that runs under {@code guard.sh}, and so never outlives Tarn. */
 final class ChildProcess implements AutoCloseable {

@@ -1,10 +1,11 @@
 package io.tarn.cli.server;
 
-import java.io.IOException;
-import java.util.Map;
-import java.nio.file.Path;
 import io.tarn.cli.tool.Tool;
+import java.io.IOException;
 import java.net.URI;
+import java.nio.file.Path;
+import java.util.Map;
+
 /** MinIO as a child process, on loopback. */
 public final class EmbeddedMinio implements AutoCloseable {
     public static final String ACCESS_KEY = "tarn";

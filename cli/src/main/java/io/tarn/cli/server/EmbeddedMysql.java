@@ -1,13 +1,15 @@
 package io.tarn.cli.server;
 
-import java.util.ArrayList;
-import java.io.EOFException;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.nio.file.Path;
-import java.net.Socket;
 import io.tarn.cli.tool.Tool;
+import java.io.EOFException;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.Socket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
 /** MySQL as a child process, on loopback, with row binlogs. */
 public final class EmbeddedMysql implements AutoCloseable {
     private final int port;
@@ -70,7 +72,7 @@ public final class EmbeddedMysql implements AutoCloseable {
     }
 
     private void readGreeting() throws IOException {
-        try (Socket socket = new Socket(Ports.LOOPBACK, port)) {
+        try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
             socket.setSoTimeout(1000);
             if (socket.getInputStream().read() < 0) {
                 throw new EOFException();

@@ -1,15 +1,15 @@
 package io.tarn.cli.server;
 
+import com.sun.security.auth.module.UnixSystem;
+import io.tarn.cli.tool.Tool;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.DriverManager;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.nio.file.Files;
-import java.io.IOException;
 import java.util.List;
-import java.nio.file.Path;
 import java.util.Set;
-import io.tarn.cli.tool.Tool;
-import com.sun.security.auth.module.UnixSystem;
-import java.sql.DriverManager;
 
 /** PostgreSQL as a child process, on loopback. */
 public final class EmbeddedPostgres implements AutoCloseable {

@@ -1,13 +1,13 @@
 package io.tarn.cli.server;
 
-import java.util.concurrent.ConcurrentHashMap;
-import java.nio.file.Files;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
-import java.net.ServerSocket;
 
 /** Finds loopback ports for the embedded servers. */
 public final class Ports {

@@ -1,15 +1,15 @@
 package io.tarn.cli.server;
 
-import java.util.Comparator;
-import java.nio.file.Files;
-import java.util.HexFormat;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.stream.Stream;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.security.SecureRandom;
+import java.util.Comparator;
+import java.util.HexFormat;
+import java.util.stream.Stream;
 
 /** Files and folders that only their owner can read. */
 public final class PrivateFiles {

@@ -1,10 +1,12 @@
 package io.tarn.cli.tool;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.io.InputStream;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.UncheckedIOException;
-import static java.util.Objects.requireNonNull;
+
 /** Scripts that ship inside the jar. */
 public final class Resources {
     private Resources() {}

@@ -1,12 +1,13 @@
 package io.tarn.cli.tool;
 
-import io.tarn.common.problem.ErrorCode;
-import java.io.IOException;
-import java.nio.file.Path;
-import io.tarn.common.problem.TarnException;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tarn.common.problem.ErrorCode;
+import io.tarn.common.problem.TarnException;
+import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.ProcessBuilder.Redirect;
+import java.nio.file.Path;
 
 /** Programs that Tarn runs. {@code provide.sh} pins their versions and installs them on first use. */
 public enum Tool {

@@ -1,0 +1,56 @@
+package io.tarn.e2e.rig;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.stream.Stream;
+
+/** Runs programs for tests and benchmarks. */
+public final class Commands {
+    private static final ExecutorService LASTING_THREAD =
+            Executors.newSingleThreadExecutor(Thread.ofPlatform().daemon().factory());
+
+    private Commands() {}
+
+    /** @param output standard output and error together */
+    public record Outcome(int status, String output) {
+        /** The output, if the program succeeded. */
+        public String succeeded() {
+            assertThat(status).as("exit status, after:%n%s", output).isZero();
+            return output;
+        }
+    }
+
+    public static Outcome run(ProcessBuilder command) {
+        Process process = start(command.redirectErrorStream(true));
+        try (InputStream output = process.getInputStream()) {
+            String text = new String(output.readAllBytes(), UTF_8);
+            return new Outcome(process.onExit().join().exitValue(), text);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** The kernel kills the program when the thread that started it ends, so it never outlives this JVM. */
+    static Process start(ProcessBuilder command) {
+        List<String> tied = Stream.concat(Stream.of("setpriv", "--pdeathsig=KILL"), command.command().stream())
+                .toList();
+        return CompletableFuture.supplyAsync(
+                        () -> {
+                            try {
+                                return command.command(tied).start();
+                            } catch (IOException e) {
+                                throw new UncheckedIOException(e);
+                            }
+                        },
+                        LASTING_THREAD)
+                .join();
+    }
+}

@@ -1,0 +1,126 @@
+package io.tarn.e2e.rig;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tarn.cli.serve.Lifetime;
+import io.tarn.cli.server.EmbeddedMinio;
+import io.tarn.cli.server.EmbeddedPostgres;
+import io.tarn.cli.server.PrivateFiles;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/**
+ * The real servers that end-to-end tests share. Each starts on first use and stops with the JVM.
+ *
+ * <pre>{@code
+ * SourceDatabase shop = Rig.mysql().newDatabase("CREATE TABLE t (id INT PRIMARY KEY)");
+ * try (Job job = Rig.tarn().replicate(shop, Map.of("commit_interval", "1s"))) {
+ *     shop.execute("INSERT INTO t VALUES (1)");
+ *     job.assertLakeEqualsMysql();
+ * }
+ * }</pre>
+ */
+public final class Rig {
+    /** The project's top folder. */
+    public static final Path PROJECT = project();
+
+    private static final Lifetime LIFETIME = new Lifetime();
+    private static final AtomicInteger NAMES = new AtomicInteger();
+    private static final Map<Object, CompletableFuture<? extends AutoCloseable>> SHARED = new ConcurrentHashMap<>();
+    private static final Path SCRATCH = scratch();
+
+    private Rig() {}
+
+    /** A MySQL in the zone +05:30, of the version that {@code TARN_TEST_MYSQL} names. Equal flags give the same one. */
+    public static Mysql mysql(String... flags) {
+        return shared(Mysql.class, List.of(flags), () -> Mysql.forTests(newFolder("mysql"), List.of(flags)));
+    }
+
+    /** A running Tarn for tests that neither stop it nor change its settings. */
+    public static TarnProcess tarn() {
+        return shared(TarnProcess.class, "tarn", () -> newTarn().start());
+    }
+
+    /** A Tarn of the caller's own, not started yet. Its PostgreSQL and ClickHouse run outside it, so it restarts fast. */
+    public static TarnProcess newTarn() {
+        return new TarnProcess(newFolder("tarn")).withOutsideServers();
+    }
+
+    public static EmbeddedPostgres postgres() {
+        return shared(
+                EmbeddedPostgres.class,
+                "postgres",
+                () -> new EmbeddedPostgres(newFolder("postgres"), "fsync=off", "max_connections=300"));
+    }
+
+    /** Makes an empty database, and returns its URL in the form of {@code TARN_POSTGRES_URL}. */
+    public static String newPostgresDatabase() {
+        String name = newName("tarn");
+        try (Connection connection = DriverManager.getConnection(
+                        postgres().jdbcUrl(), EmbeddedPostgres.USER, postgres().password());
+                Statement statement = connection.createStatement()) {
+            statement.execute("CREATE DATABASE " + name);
+        } catch (SQLException e) {
+            throw new IllegalStateException(e);
+        }
+        return postgres().url(name);
+    }
+
+    /** A MinIO that can encrypt on the server, with the KMS key {@code test-key}. */
+    public static EmbeddedMinio minio() {
+        String key = "test-key:" + Base64.getEncoder().encodeToString(new byte[32]);
+        return shared(
+                EmbeddedMinio.class,
+                "minio",
+                () -> new EmbeddedMinio(newFolder("minio"), Map.of("MINIO_KMS_SECRET_KEY", key)));
+    }
+
+    /** An empty folder that is deleted when the JVM ends. */
+    public static Path newFolder(String prefix) {
+        try {
+            return Files.createDirectory(SCRATCH.resolve(newName(prefix)));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    public static String newName(String prefix) {
+        return prefix + NAMES.incrementAndGet();
+    }
+
+    private static <T extends AutoCloseable> T shared(Class<T> type, Object key, Callable<T> starter) {
+        return type.cast(
+                SHARED.computeIfAbsent(key, _ -> LIFETIME.start(starter)).join());
+    }
+
+    private static Path scratch() {
+        try {
+            Path folder = Files.createTempDirectory("tarn-test");
+            LIFETIME.keep(() -> PrivateFiles.deleteTree(folder));
+            return folder;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private static Path project() {
+        Path folder = Path.of("").toAbsolutePath();
+        while (!Files.isRegularFile(folder.resolve("tarn"))) {
+            folder = requireNonNull(folder.getParent(), "the rig must run inside the project's folder");
+        }
+        return folder;
+    }
+}
