@@ -66,14 +66,16 @@ public final class Definitions {
 
     /** A pause by hand stays. */
     public <T> void put(Kind<T> kind, String name, T spec) {
-        try {
-            database.update(
-                    """
-                    INSERT INTO definitions (kind, name, spec) VALUES ($1, $2, $3)
-                    ON CONFLICT (kind, name) DO UPDATE SET spec = excluded.spec""", kind.name(), name, atRest.writerFor(kind.type()).writeValueAsString(spec));
-        } catch (JsonProcessingException e) {
-            throw new UncheckedIOException(e);
-        }
+        database.update("""
+                INSERT INTO definitions (kind, name, spec) VALUES ($1, $2, $3)
+                ON CONFLICT (kind, name) DO UPDATE SET spec = excluded.spec""", kind.name(), name, encode(kind, spec));
+    }
+
+    /** Does the work of a first {@link #put} and {@link #find}, but stores nothing. */
+    public <T> void rehearse(Kind<T> kind, T spec) {
+        read(
+                kind,
+                database.first("SELECT '', $1::text, false", encode(kind, spec)).orElseThrow());
     }
 
     /** @return whether it existed */
@@ -113,6 +115,14 @@ public final class Definitions {
                         mysql.tlsCa(),
                         mysql.comment());
         };
+    }
+
+    private <T> String encode(Kind<T> kind, T spec) {
+        try {
+            return atRest.writerFor(kind.type()).writeValueAsString(spec);
+        } catch (JsonProcessingException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     private <T> Stored<T> read(Kind<T> kind, Row row) {

@@ -1,0 +1,25 @@
+package io.tarn.gateway;
+
+import io.tarn.common.service.HttpPort;
+import io.tarn.common.service.ServiceContext;
+import io.vertx.core.Future;
+import io.vertx.core.VerticleBase;
+
+/** Tarn's HTTP API. */
+public final class Gateway extends VerticleBase {
+    private final ServiceContext services;
+
+    public Gateway(ServiceContext services) {
+        this.services = services;
+    }
+
+    @Override
+    public Future<?> start() {
+        var api = new Api(services);
+        var locks = new NameLocks();
+        new ConnectionRoutes(services, locks).register(api);
+        new JobRoutes(services, locks).register(api);
+        WarmUp.start(services);
+        return HttpPort.listen(services, services.settings().port(), "TARN_PORT", api.router());
+    }
+}

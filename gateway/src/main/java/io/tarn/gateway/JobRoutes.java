@@ -1,0 +1,161 @@
+package io.tarn.gateway;
+
+import static io.tarn.common.state.Definitions.CONNECTIONS;
+import static io.tarn.common.state.Definitions.JOBS;
+
+import io.tarn.common.bus.Bus;
+import io.tarn.common.bus.Nothing;
+import io.tarn.common.catalog.CatalogEndpoints;
+import io.tarn.common.definition.ConnectionSpec;
+import io.tarn.common.definition.JobSpec;
+import io.tarn.common.job.JobEndpoints;
+import io.tarn.common.job.JobStatus;
+import io.tarn.common.problem.ErrorCode;
+import io.tarn.common.problem.TarnException;
+import io.tarn.common.service.ServiceContext;
+import io.tarn.common.state.Definitions;
+import io.tarn.common.state.Events;
+import io.tarn.common.state.StoredJob;
+import io.vertx.core.Future;
+import java.util.function.Consumer;
+
+/** Defines and steers jobs. Each change is stored first, and cdc-service is then told to look again. */
+final class JobRoutes {
+    private static final int USUAL_EVENTS = 100;
+
+    private final Bus bus;
+    private final Definitions definitions;
+    private final Events events;
+    private final NameLocks locks;
+
+    record VerifyOptions(boolean repair) {}
+
+    JobRoutes(ServiceContext services, NameLocks locks) {
+        bus = services.bus();
+        definitions = services.definitions();
+        events = services.events();
+        this.locks = locks;
+    }
+
+    void register(Api api) {
+        api.get("/jobs", _ -> definitions.jobs().stream().map(this::describe).toList());
+        api.get("/jobs/:name", call -> describe(job(call)));
+        api.put(
+                "/jobs/:name",
+                call -> locks.holding(JOBS, call.name(), () -> put(call.name(), call.body(JobSpec.class))));
+        api.delete(
+                "/jobs/:name",
+                call -> locks.holding(JOBS, call.name(), () -> delete(job(call).name())));
+        api.post("/jobs/:name/pause", call -> steer(call, name -> definitions.pause(JOBS, name)));
+        api.post("/jobs/:name/resume", call -> steer(call, name -> definitions.resume(JOBS, name)));
+        api.post(
+                "/jobs/:name/sync",
+                call -> bus.call(JobEndpoints.SYNC, job(call).name()));
+        api.post(
+                "/jobs/:name/verify",
+                call -> bus.call(
+                        JobEndpoints.VERIFY, new JobEndpoints.Verify(job(call).name(), repairs(call))));
+        api.post(
+                "/jobs/:name/tables/:table/reload",
+                call -> bus.call(
+                        JobEndpoints.RELOAD, new JobEndpoints.Reload(job(call).name(), call.path("table"))));
+        api.get(
+                "/jobs/:name/events",
+                call -> events.recent(JobEndpoints.stream(job(call).name()), limit(call)));
+    }
+
+    /** A job that is gone has no status to answer with. */
+    static Future<Nothing> reconcileIfDefined(Bus bus, String job) {
+        return bus.request(JobEndpoints.RECONCILE, job)
+                .map(Nothing.NOTHING)
+                .recover(failure -> TarnException.from(failure).code() == ErrorCode.NOT_FOUND
+                        ? Future.succeededFuture(Nothing.NOTHING)
+                        : Future.failedFuture(failure));
+    }
+
+    private Resource put(String name, JobSpec spec) {
+        var stored = definitions.job(name);
+        if (stored.isEmpty() || !stored.get().spec().equals(spec)) {
+            boolean purge = stored.isEmpty() && mustPurge(name, spec);
+            bus.call(JobEndpoints.CHECK, new JobEndpoints.Check(name, spec, source(spec)));
+            if (purge) {
+                bus.call(CatalogEndpoints.PURGE_STREAM, JobEndpoints.stream(name));
+            }
+            store(name, spec);
+        }
+        return new Resource(name, spec, bus.call(JobEndpoints.RECONCILE, name));
+    }
+
+    /** Decides about what a deleted job of this name left. A checkpoint without tables is worth nothing. */
+    private boolean mustPurge(String name, JobSpec spec) {
+        if (spec.existing() != null) {
+            return spec.existing() == JobSpec.Existing.REPLACE;
+        }
+        var left = bus.call(CatalogEndpoints.LOAD_STREAM, JobEndpoints.stream(name));
+        if (!left.tables().isEmpty()) {
+            throw new TarnException(
+                    ErrorCode.CONFLICT,
+                    "an earlier job '%s' left tables in the lake, such as %s. Set 'existing' to resume, to go on where it stopped, or to replace, to delete them and start again."
+                            .formatted(
+                                    name,
+                                    left.tables().values().iterator().next().name()));
+        }
+        return left.number() > 0;
+    }
+
+    /** Under the connection's lock, so that it cannot be deleted in between. */
+    private void store(String name, JobSpec spec) {
+        locks.holding(CONNECTIONS, spec.source(), () -> {
+            source(spec);
+            definitions.put(JOBS, name, spec);
+            return Nothing.NOTHING;
+        });
+    }
+
+    private Nothing delete(String name) {
+        definitions.delete(JOBS, name);
+        return reconcileIfDefined(bus, name).await();
+    }
+
+    private JobStatus steer(ApiCall call, Consumer<String> change) {
+        return locks.holding(JOBS, call.name(), () -> {
+            change.accept(job(call).name());
+            return bus.call(JobEndpoints.RECONCILE, call.name());
+        });
+    }
+
+    private Resource describe(StoredJob job) {
+        return new Resource(job.name(), job.spec(), bus.call(JobEndpoints.STATUS, job.name()));
+    }
+
+    private StoredJob job(ApiCall call) {
+        return definitions.job(call.name()).orElseThrow(() -> Resource.missing(JOBS, call.name()));
+    }
+
+    private ConnectionSpec.Mysql source(JobSpec spec) {
+        if (definitions.connection(ApiCall.checkedName(spec.source())).orElse(null)
+                instanceof ConnectionSpec.Mysql mysql) {
+            return mysql;
+        }
+        throw new TarnException(
+                ErrorCode.UNKNOWN_CONNECTION,
+                "the source '%s' is not a MySQL connection. Define it first, with PUT /api/v1/connections/%s."
+                        .formatted(spec.source(), spec.source()));
+    }
+
+    private static boolean repairs(ApiCall call) {
+        var query = call.query("repair").orElse("false");
+        if (!query.matches("true|false")) {
+            throw TarnException.invalid("the parameter 'repair' has a value that does not fit. Give true or false.");
+        }
+        return call.optionalBody(VerifyOptions.class).map(VerifyOptions::repair).orElse(false) || query.equals("true");
+    }
+
+    private static int limit(ApiCall call) {
+        var limit = call.query("limit").orElse(String.valueOf(USUAL_EVENTS));
+        if (!limit.matches("[1-9]\\d{0,8}")) {
+            throw TarnException.invalid("the parameter 'limit' is not a positive number. Give one, or leave it out.");
+        }
+        return Integer.parseInt(limit);
+    }
+}

@@ -1,0 +1,52 @@
+package io.tarn.gateway;
+
+import io.tarn.common.json.Json;
+import io.tarn.common.problem.ErrorCode;
+import io.tarn.common.problem.TarnException;
+import io.vertx.core.http.HttpHeaders;
+import io.vertx.ext.web.RoutingContext;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Failures as RFC 9457 problem documents. */
+final class Problems {
+    private static final Logger LOG = LoggerFactory.getLogger(Problems.class);
+
+    record Problem(String type, String title, int status, String detail, String code) {}
+
+    private Problems() {}
+
+    /** @param status what the router made of the failure: 500 for all that a handler threw */
+    static void reply(RoutingContext http, int status) {
+        var request = http.request().method() + " " + http.request().path();
+        var problem = switch (status) {
+            case 404 ->
+                new TarnException(
+                        ErrorCode.NOT_FOUND,
+                        "%s is not a call of this API. Its paths start with /api/v1.".formatted(request));
+            case 405 ->
+                new TarnException(
+                        ErrorCode.METHOD_NOT_ALLOWED,
+                        "%s is not a call of this API. Use another method.".formatted(request));
+            case 413 ->
+                new TarnException(
+                        ErrorCode.TOO_LARGE, "the body is over %d MiB. Send less.".formatted(Api.BODY_LIMIT_MIB));
+            case 500 -> TarnException.from(http.failure());
+            default -> TarnException.invalid("the request is not well-formed HTTP. Check its URL and headers.");
+        };
+        if (problem.code() == ErrorCode.INTERNAL) {
+            LOG.error("{} failed", request, problem);
+        }
+        var response = http.response();
+        if (!response.ended()) {
+            response.setStatusCode(problem.code().httpStatus())
+                    .putHeader(HttpHeaders.CONTENT_TYPE, "application/problem+json")
+                    .end(Json.write(new Problem(
+                            "about:blank",
+                            response.getStatusMessage(),
+                            response.getStatusCode(),
+                            problem.detail(),
+                            problem.code().name())));
+        }
+    }
+}

@@ -1,0 +1,14 @@
+package io.tarn.gateway;
+
+import io.tarn.common.problem.ErrorCode;
+import io.tarn.common.problem.TarnException;
+import io.tarn.common.state.Definitions;
+
+/** What GET and PUT answer for a connection, job or layer. */
+record Resource(String name, Object definition, Object status) {
+    static TarnException missing(Definitions.Kind<?> kind, String name) {
+        return new TarnException(
+                ErrorCode.NOT_FOUND,
+                "there is no %s '%s'. GET /api/v1/%ss lists them.".formatted(kind.name(), name, kind.name()));
+    }
+}
