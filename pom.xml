@@ -24,6 +24,7 @@
     <module>gateway</module>
     <module>cli</module>
     <module>e2e</module>
+    <module>bench</module>
   </modules>
 
   <properties>

@@ -135,6 +135,7 @@ libchdb() {
 }
 
 case $1 in
+  cache) echo "$cache" ;;
   jdk) jdk 25 25.0.2 ;;
   jdk-17) jdk 17 17.0.18 ;;
   maven | postgresql | libchdb) "$1" ;;

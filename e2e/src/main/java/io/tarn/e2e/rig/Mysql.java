@@ -106,6 +106,20 @@ public final class Mysql implements AutoCloseable {
         return Map.of("type", "mysql", "host", Ports.LOOPBACK, "port", port(), "user", USER, "password", PASSWORD);
     }
 
+    /** The {@code mysql} client, logged in as root. */
+    public ProcessBuilder client(String... options) {
+        ProcessBuilder client = new ProcessBuilder(
+                Tool.MYSQL_CLIENT.folder().resolve("mysql").toString(),
+                "--no-defaults",
+                "--default-character-set=utf8mb4",
+                "--host=" + Ports.LOOPBACK,
+                "--port=" + port(),
+                "--user=root");
+        client.command().addAll(List.of(options));
+        client.environment().put("MYSQL_PWD", rootPassword());
+        return client;
+    }
+
     public int port() {
         return server.port();
     }

@@ -41,6 +41,7 @@ public final class TarnProcess implements AutoCloseable {
     private final List<String> javaOptions = new ArrayList<>(QUICK_JVM);
     private @Nullable EmbeddedClickHouse clickHouse;
     private @Nullable Process process;
+    private boolean throughScript;
 
     /** With embedded servers, as a user gets it. Its log goes to {@code e2e/target/logs}. */
     public TarnProcess(Path home) {
@@ -93,9 +94,10 @@ public final class TarnProcess implements AutoCloseable {
         return this;
     }
 
-    /** Runs the JVM exactly as the {@code tarn} script does. */
-    public TarnProcess atFullSpeed() {
-        javaOptions.removeAll(QUICK_JVM);
+    /** Runs the built jars through the {@code tarn} script, with its JVM options and no others so far. */
+    public TarnProcess throughScript() {
+        throughScript = true;
+        javaOptions.clear();
         return this;
     }
 
@@ -124,16 +126,22 @@ public final class TarnProcess implements AutoCloseable {
     }
 
     private ProcessBuilder command(String... arguments) {
-        List<String> command = new ArrayList<>();
-        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-        command.add("@" + Rig.PROJECT.resolve("cli/jvm.options"));
-        command.addAll(javaOptions);
-        command.add(Tarn.class.getName());
+        ProcessBuilder builder = new ProcessBuilder();
+        List<String> command = builder.command();
+        Map<String, String> variables = builder.environment();
+        variables.keySet().removeIf(name -> name.matches("TARN_(?!CACHE$|LOG$|JAVA_OPTS$).*"));
+        variables.putAll(environment);
+        if (throughScript) {
+            command.add(Rig.PROJECT.resolve("tarn").toString());
+            variables.merge("TARN_JAVA_OPTS", String.join(" ", javaOptions), (given, own) -> own + " " + given);
+        } else {
+            command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+            command.add("@" + Rig.PROJECT.resolve("cli/jvm.options"));
+            command.addAll(javaOptions);
+            command.add(Tarn.class.getName());
+            variables.put("CLASSPATH", System.getProperty("java.class.path"));
+        }
         command.addAll(List.of(arguments));
-        ProcessBuilder builder = new ProcessBuilder(command);
-        builder.environment().keySet().removeIf(name -> name.matches("TARN_(?!CACHE$|LOG$).*"));
-        builder.environment().put("CLASSPATH", System.getProperty("java.class.path"));
-        builder.environment().putAll(environment);
         return builder;
     }
 

@@ -1,0 +1,90 @@
+package io.tarn.bench;
+
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** {@code bench/run}. */
+@Command(name = "bench/run", description = "Runs Tarn and its peers side by side, and checks every result.")
+public final class Bench implements Callable<Integer> {
+    @Parameters(paramLabel = "WORKLOAD", description = "Any of ${COMPLETION-CANDIDATES}. Default: orders and trips.")
+    List<Workload> workloads = List.of(Workload.ORDERS, Workload.TRIPS);
+
+    @Option(names = "--peers", split = ",", paramLabel = "PEER", description = "Default: ${COMPLETION-CANDIDATES}.")
+    List<Peer> peers = List.of(Peer.values());
+
+    @Option(names = "--tarn-only", description = "Runs no peers.")
+    boolean tarnOnly;
+
+    @Option(names = "--runs", description = "How many runs each median is taken from. Default: 3.")
+    int runs = 3;
+
+    @Option(names = "--scale", description = "Multiplies the rows and changes, such as 0.01 or 10. Default: 1.")
+    BigDecimal scale = BigDecimal.ONE;
+
+    @Option(names = "--tls", description = "Has Tarn reach MySQL over TLS. The peers never do.")
+    boolean tls;
+
+    @Option(names = "--help", usageHelp = true, description = "Shows this help.")
+    boolean help;
+
+    private final List<Measurement> measurements = new ArrayList<>();
+
+    public static void main(String[] arguments) {
+        System.exit(new CommandLine(new Bench()).execute(arguments));
+    }
+
+    @Override
+    public Integer call() throws IOException {
+        if (!tarnOnly && workloads.stream().anyMatch(workload -> workload.suitsPeers)) {
+            Peer.build();
+        }
+        for (Workload workload : workloads) {
+            try (Source source = new Source(workload.data, scale)) {
+                List<String> tables = source.warmUp(workload);
+                for (int run = 0; run < runs; run++) {
+                    runTarn(workload, source, tables);
+                    runPeers(workload, source);
+                }
+            }
+        }
+        System.out.printf(
+                "%nMedians of %d, on %d cores%n%s%n",
+                runs, Runtime.getRuntime().availableProcessors(), Report.of(measurements));
+        return 0;
+    }
+
+    private void runTarn(Workload workload, Source source, List<String> tables) throws IOException {
+        try (TarnRun tarn = new TarnRun(workload, source, tables, tls)) {
+            for (Workload.Phase phase : workload.phases) {
+                note(tarn.measure(phase));
+            }
+        }
+    }
+
+    private void runPeers(Workload workload, Source source) throws IOException {
+        if (tarnOnly || !workload.suitsPeers) {
+            return;
+        }
+        for (Workload.Phase phase : workload.phases) {
+            for (Peer peer : peers) {
+                if (peer.can(phase)) {
+                    note(peer.measure(workload, phase, source));
+                }
+            }
+        }
+    }
+
+    private void note(Measurement measurement) {
+        measurements.add(measurement);
+        System.out.printf(
+                "%s %s, %s: %s rows in %s s, %s rows/s, %s s of CPU%n",
+                measurement.cells().toArray());
+    }
+}

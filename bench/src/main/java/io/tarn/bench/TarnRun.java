@@ -1,0 +1,132 @@
+package io.tarn.bench;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tarn.cli.server.PrivateFiles;
+import io.tarn.e2e.rig.Rig;
+import io.tarn.e2e.rig.TarnProcess;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** One run of a workload on a fresh Tarn with default settings, through its API. */
+final class TarnRun implements AutoCloseable {
+    private static final String JOB = "bench";
+    private static final String NAMESPACE = JOB + "_" + Source.DATABASE;
+    private static final double CLOCK_TICKS_PER_SECOND = 100;
+
+    private final Workload workload;
+    private final Source source;
+    private final List<String> tables;
+    private final boolean tls;
+    private final TarnProcess tarn = new TarnProcess(Rig.newFolder("bench")).throughScript();
+
+    private record Cost(double seconds, double cpuSeconds) {}
+
+    TarnRun(Workload workload, Source source, List<String> tables, boolean tls) {
+        this.workload = workload;
+        this.source = source;
+        this.tables = tables;
+        this.tls = tls;
+        if (workload == Workload.PARTITIONED) {
+            tarn.with(Rig.minio().warehouseSettings(Rig.newName("bench")));
+        }
+        tarn.start();
+    }
+
+    /** The snapshot comes first. */
+    Measurement measure(Workload.Phase phase) throws IOException {
+        return switch (phase) {
+            case SNAPSHOT -> snapshot();
+            case CDC -> catchUp();
+            case VERIFY -> verify();
+        };
+    }
+
+    private Measurement snapshot() throws IOException {
+        Map<String, Object> job = new HashMap<>(
+                Map.of("source", "mysql", "database", Source.DATABASE, "include", List.of(workload.tables)));
+        if (workload == Workload.PARTITIONED) {
+            job.put("tables", Map.of("orders", Map.of("partition", "/{order_date, month}/{status, identity}")));
+        }
+        connectTo(source.loaded());
+        Cost cost = time(() -> {
+            tarn.api().put("jobs", JOB, job);
+            tarn.api().sync(JOB);
+        });
+        return result(Workload.Phase.SNAPSHOT, check(source.loaded()), cost);
+    }
+
+    private Measurement catchUp() throws IOException {
+        tarn.api().pause(JOB);
+        connectTo(source.changed());
+        Cost cost = time(() -> {
+            tarn.api().resume(JOB);
+            tarn.api().sync(JOB);
+        });
+        assertThat(tarn.api().status(JOB).tables().values())
+                .as("the changes came by binlog")
+                .allMatch(table -> table.reloads() == 0);
+        check(source.changed());
+        return result(Workload.Phase.CDC, source.changes().rows(), cost);
+    }
+
+    private Measurement verify() throws IOException {
+        Cost cost = time(() -> assertThat(tarn.api().verify(JOB, false).equal())
+                .as("verify finds no difference")
+                .isTrue());
+        return result(Workload.Phase.VERIFY, check(source.loaded()), cost);
+    }
+
+    private void connectTo(Source.Moment moment) {
+        Map<String, Object> connection = new HashMap<>(moment.server().connectionDefinition());
+        connection.put("tls", tls ? "required" : "disabled");
+        tarn.api().put("connections", "mysql", connection);
+    }
+
+    private long check(Source.Moment moment) throws IOException {
+        return RowCheck.assertEqual(moment, tables, tarn.api(), NAMESPACE);
+    }
+
+    private Measurement result(Workload.Phase phase, long rows, Cost cost) {
+        return new Measurement(workload, phase, Measurement.TARN, rows, cost.seconds(), cost.cpuSeconds());
+    }
+
+    private Cost time(Runnable work) {
+        double cpu = cpuSeconds();
+        long start = System.nanoTime();
+        work.run();
+        return new Cost((System.nanoTime() - start) / 1e9, cpuSeconds() - cpu);
+    }
+
+    /** Of Tarn, PostgreSQL and ClickHouse, with their children that have ended. */
+    private double cpuSeconds() {
+        ProcessHandle jvm = tarn.process().toHandle();
+        return Stream.concat(Stream.of(jvm), jvm.descendants())
+                        .mapToLong(TarnRun::clockTicks)
+                        .sum()
+                / CLOCK_TICKS_PER_SECOND;
+    }
+
+    private static long clockTicks(ProcessHandle process) {
+        try {
+            String stat = Files.readString(Path.of("/proc/" + process.pid() + "/stat"));
+            String[] afterName = stat.substring(stat.lastIndexOf(')') + 2).split(" ", -1);
+            // utime, stime, cutime and cstime
+            return Arrays.stream(afterName, 11, 15).mapToLong(Long::parseLong).sum();
+        } catch (IOException ended) {
+            return 0;
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        tarn.close();
+        PrivateFiles.deleteTree(tarn.home());
+    }
+}
