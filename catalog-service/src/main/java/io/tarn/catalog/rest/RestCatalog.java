@@ -116,6 +116,7 @@ public final class RestCatalog {
         if (region != null) {
             config.withDefault("s3.region", region).withDefault("client.region", region);
         }
-        return config.withDefaults(warehouse.encryptionProperties()).build();
+        warehouse.encryptionProperties().forEach(config::withDefault);
+        return config.build();
     }
 }

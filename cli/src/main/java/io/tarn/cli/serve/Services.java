@@ -2,8 +2,10 @@ package io.tarn.cli.serve;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tarn.catalog.CatalogService;
 import io.tarn.common.problem.TarnException;
 import io.tarn.common.service.ServiceContext;
+import io.tarn.gateway.Gateway;
 import io.vertx.core.Deployable;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -19,7 +21,7 @@ public final class Services {
     /** In the order they start. The gateway is last, so that {@code /health} answers only once all can serve. */
     private static List<Deployable> all(ServiceContext context) {
         List<Deployable> services = new ArrayList<>();
-        // services.add(new CatalogService(context));
+        services.add(new CatalogService(context));
 
         // services.add(new WriterService(context));
 
@@ -27,7 +29,7 @@ public final class Services {
 
         // services.add(new CdcService(context));
 
-        // services.add(new Gateway(context));
+        services.add(new Gateway(context));
         requireNonNull(context);
         return services;
     }
