@@ -160,7 +160,7 @@ final class EngineCommits {
         locations.requireInWarehouse(location);
         try {
             return files.read(location);
-        } catch (RuntimeException e) {
+        } catch (TarnException e) {
             throw new TarnException(
                     ErrorCode.INVALID_REQUEST,
                     "'%s' is not a table's metadata file that Tarn can read. Check the location.".formatted(location),

@@ -76,12 +76,12 @@ final class RestCall {
 
     <T extends RESTRequest> T body(Class<T> type) {
         try {
-            var request =
-                    http.body().isEmpty() ? null : MAPPER.readValue(http.body().asString(), type);
-            if (request == null) {
+            var text = requireNonNullElse(http.body().asString(), "").stripLeading();
+            if (!text.startsWith("{")) {
                 throw TarnException.invalid(
-                        "the request has no body. Send a %s as JSON.".formatted(type.getSimpleName()));
+                        "the body is not a JSON object. Send a %s.".formatted(type.getSimpleName()));
             }
+            var request = MAPPER.readValue(text, type);
             request.validate();
             return request;
         } catch (JsonProcessingException e) {

@@ -83,7 +83,7 @@ public final class RestCatalog {
                     var call = new RestCall(http);
                     call.reply(200, handler.apply(call));
                 })
-                .onFailure(failure -> http.fail(500, failure));
+                .onFailure(failure -> http.fail(failure));
     }
 
     private void authorize(RoutingContext http) {
@@ -92,15 +92,12 @@ public final class RestCatalog {
             http.next();
         } else if (!HttpPort.bears(http.request(), readToken)) {
             http.response().putHeader("WWW-Authenticate", "Bearer");
-            http.fail(
-                    500,
-                    new TarnException(
-                            ErrorCode.UNAUTHORIZED,
-                            "the token is missing or wrong. Send Tarn's token as a bearer token."));
+            http.fail(new TarnException(
+                    ErrorCode.UNAUTHORIZED, "the token is missing or wrong. Send Tarn's token as a bearer token."));
         } else if (method.equals(HttpMethod.GET) || method.equals(HttpMethod.HEAD)) {
             http.next();
         } else {
-            http.fail(500, new TarnException(ErrorCode.FORBIDDEN, "this token may only read. Use the admin's token."));
+            http.fail(new TarnException(ErrorCode.FORBIDDEN, "this token may only read. Use the admin's token."));
         }
     }
 

@@ -37,8 +37,8 @@ final class RestErrors {
             case NoSuchNamespaceException _, NoSuchTableException _ -> named(404, failure);
             case AlreadyExistsException _, CommitFailedException _, NamespaceNotEmptyException _ -> named(409, failure);
             case UnprocessableEntityException _ -> named(422, failure);
-            case IllegalArgumentException _, ValidationException _ -> named(400, failure);
-            case UnsupportedOperationException _ -> named(406, failure);
+            case IllegalArgumentException _, ValidationException _, UnsupportedOperationException _ ->
+                named(400, failure);
             default -> {
                 var problem = TarnException.from(failure);
                 yield error(problem.code().httpStatus(), type(problem.code()), problem.detail());

@@ -4,12 +4,16 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import io.tarn.common.bus.Nothing;
+import io.tarn.common.problem.ErrorCode;
+import io.tarn.common.problem.TarnException;
 import io.tarn.common.warehouse.Warehouse;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.UUID;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Gatherers;
 import org.apache.iceberg.TableMetadata;
@@ -49,7 +53,7 @@ public final class MetadataFiles {
     public TableMetadata read(String location) {
         var metadata = cache.getIfPresent(location);
         if (metadata == null) {
-            metadata = TableMetadataParser.read(warehouse.io(), location);
+            metadata = inWarehouse("read", location, () -> TableMetadataParser.read(warehouse.io(), location));
             cache.put(location, metadata);
         }
         return metadata;
@@ -67,7 +71,10 @@ public final class MetadataFiles {
                 TableMetadataParser.getFileExtension(metadata.property(
                         TableProperties.METADATA_COMPRESSION, TableProperties.METADATA_COMPRESSION_DEFAULT)));
         // The name is new, and to overwrite spares S3 the look-up.
-        TableMetadataParser.overwrite(metadata, warehouse.io().newOutputFile(location));
+        inWarehouse("written", location, () -> {
+            TableMetadataParser.overwrite(metadata, warehouse.io().newOutputFile(location));
+            return Nothing.NOTHING;
+        });
         var written = TableMetadata.buildFrom(metadata)
                 .discardChanges()
                 .withMetadataLocation(location)
@@ -99,6 +106,18 @@ public final class MetadataFiles {
     /** For a table that the catalog no longer has. */
     public void deleteFolder(String location) {
         quietly(location, () -> warehouse.deletePrefix(location));
+    }
+
+    private static <T> T inWarehouse(String verb, String location, Supplier<T> access) {
+        try {
+            return access.get();
+        } catch (RuntimeException e) {
+            throw new TarnException(
+                    ErrorCode.STORAGE_ERROR,
+                    "the metadata file %s cannot be %s (%s). Check the warehouse."
+                            .formatted(location, verb, e.getMessage()),
+                    e);
+        }
     }
 
     /** The outcome of the commit is settled, and a file left behind must not change it. */

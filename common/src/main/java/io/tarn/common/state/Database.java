@@ -14,6 +14,7 @@ import io.vertx.sqlclient.SqlClient;
 import io.vertx.sqlclient.Tuple;
 import java.net.URI;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import org.flywaydb.core.Flyway;
 import org.flywaydb.core.api.FlywayException;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +23,8 @@ import org.jspecify.annotations.Nullable;
 public final class Database implements Sql {
     private static final int CONNECTIONS = 8;
     private static final int MOST_WAITING = 10_000;
+    /** The classes of SQLSTATE for lost connections, exhausted resources and shutdowns. */
+    private static final Pattern SERVER_FAULT = Pattern.compile("08|53|57");
 
     private final Pool pool;
 
@@ -71,19 +74,19 @@ public final class Database implements Sql {
     }
 
     private <T> T within(String begin, Function<Sql, T> work) {
-        var connection = await(pool.getConnection());
-        boolean committed = false;
+        var borrowed = pool.getConnection();
         try {
+            var connection = await(borrowed);
             await(connection.query(begin).execute());
             var result = work.apply(on(connection));
             await(connection.query("COMMIT").execute());
-            committed = true;
+            connection.close();
             return result;
-        } finally {
-            var ended = committed
-                    ? Future.succeededFuture()
-                    : connection.query("ROLLBACK").execute();
-            ended.onComplete(_ -> connection.close());
+        } catch (Throwable failure) {
+            // Through the future, since an interrupt can end the wait before the connection comes.
+            borrowed.onSuccess(
+                    connection -> connection.query("ROLLBACK").execute().onComplete(_ -> connection.close()));
+            throw failure;
         }
     }
 
@@ -94,7 +97,10 @@ public final class Database implements Sql {
     /** PostgreSQL's own refusals pass as they are, so that callers can read their codes. */
     private static <T> T await(Future<T> reply) {
         return reply.recover(failure -> Future.failedFuture(
-                        failure instanceof PgException
+                        failure instanceof PgException refusal
+                                        && !SERVER_FAULT
+                                                .matcher(refusal.getSqlState())
+                                                .lookingAt()
                                 ? failure
                                 : new TarnException(
                                         ErrorCode.UNAVAILABLE,

@@ -1,0 +1,96 @@
+package io.tarn.e2e.catalog;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import org.apache.iceberg.catalog.CatalogTests;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.rest.RESTCatalog;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The suite that Iceberg runs on its own catalogs. */
+final class IcebergContractTest extends CatalogTests<RESTCatalog> {
+    private static RunningCatalog server;
+    private static RESTCatalog client;
+
+    @BeforeAll
+    static void start() {
+        server = new RunningCatalog();
+        client = server.client(
+                "tarn",
+                Map.of(
+                        "rest-page-size", "2",
+                        "table-default.default-key1", "catalog-default-key1",
+                        "table-default.default-key2", "catalog-default-key2",
+                        "table-default.override-key3", "catalog-default-key3",
+                        "table-override.override-key3", "catalog-override-key3",
+                        "table-override.override-key4", "catalog-override-key4"));
+    }
+
+    @AfterAll
+    static void stop() throws IOException {
+        client.close();
+        server.close();
+    }
+
+    @BeforeEach
+    void emptyTheCatalog() {
+        server.services.database().update("DELETE FROM tables");
+        server.services.database().update("DELETE FROM namespaces");
+    }
+
+    /** Tarn keeps parsed metadata, so unlike the suite's catalogs it does not miss a file that it has read or written. */
+    @Test
+    @Override
+    public void testLoadTableWithMissingMetadataFile(@TempDir Path elsewhere) throws IOException {
+        client.createNamespace(NS);
+        var table = client.createTable(TABLE, SCHEMA);
+        Files.move(
+                Path.of(server.files(table.location()).getFirst().substring("file://".length())),
+                elsewhere.resolve("moved"));
+
+        assertThat(client.loadTable(TABLE).uuid()).isEqualTo(table.uuid());
+    }
+
+    @Override
+    protected RESTCatalog catalog() {
+        return client;
+    }
+
+    @Override
+    protected RESTCatalog initCatalog(String name, Map<String, String> properties) {
+        return server.client(name, properties);
+    }
+
+    @Override
+    protected String baseTableLocation(TableIdentifier table) {
+        return server.services.warehouse().location() + "/" + table.namespace() + "/" + table.name();
+    }
+
+    @Override
+    protected boolean requiresNamespaceCreate() {
+        return true;
+    }
+
+    @Override
+    protected boolean supportsNestedNamespaces() {
+        return true;
+    }
+
+    @Override
+    protected boolean supportsServerSideRetry() {
+        return true;
+    }
+
+    @Override
+    protected boolean supportsVariant() {
+        return true;
+    }
+}
