@@ -10,6 +10,7 @@ public final class BytesVector extends Vector {
 
     private int[] offsets;
     private byte[] bytes;
+    private int unfinished;
 
     public BytesVector(int capacity) {
         offsets = new int[capacity + 1];
@@ -46,16 +47,38 @@ public final class BytesVector extends Vector {
     }
 
     public void append(byte[] source, int start, int length) {
-        int from = offsets[size];
+        extend(source, start, length);
+        endValue();
+    }
+
+    /** Adds to a value that is written in pieces, and that {@link #endValue} appends. */
+    public void extend(byte[] source, int start, int length) {
+        int from = reserve(length);
+        System.arraycopy(source, start, bytes, from, length);
+    }
+
+    public void extend(int oneByte) {
+        int at = reserve(1);
+        bytes[at] = (byte) oneByte;
+    }
+
+    public void endValue() {
+        if (size + 1 == offsets.length) {
+            offsets = Arrays.copyOf(offsets, grown(offsets.length));
+        }
+        offsets[size + 1] = offsets[size] + unfinished;
+        unfinished = 0;
+        size++;
+    }
+
+    private int reserve(int length) {
+        int from = offsets[size] + unfinished;
         int end = Math.addExact(from, length);
         if (end > bytes.length) {
             bytes = Arrays.copyOf(bytes, Math.max(end, grown(bytes.length)));
         }
-        if (size + 1 == offsets.length) {
-            offsets = Arrays.copyOf(offsets, grown(offsets.length));
-        }
-        System.arraycopy(source, start, bytes, from, length);
-        offsets[++size] = end;
+        unfinished += length;
+        return from;
     }
 
     @Override

@@ -1,0 +1,12 @@
+package io.tarn.cdc.ddl;
+
+/**
+ * A query event, with the session's settings that bear on its meaning.
+ *
+ * @param explicitTimestampDefaults false if a TIMESTAMP is NOT NULL and has a default unless it says otherwise
+ */
+public record LoggedStatement(String text, String defaultDatabase, long sqlMode, boolean explicitTimestampDefaults) {
+    public LoggedStatement(String text, String defaultDatabase, long sqlMode) {
+        this(text, defaultDatabase, sqlMode, true);
+    }
+}
