@@ -1,17 +1,25 @@
 package io.tarn.e2e;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.tarn.e2e.rig.Commands;
+import io.tarn.e2e.rig.Job;
 import io.tarn.e2e.rig.Rig;
+import io.tarn.e2e.rig.SourceDatabase;
 import io.tarn.e2e.rig.TarnProcess;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class ServeTest {
     @Test
@@ -34,6 +42,39 @@ class ServeTest {
             tarn.stop();
             assertThat(children).noneMatch(ProcessHandle::isAlive);
             assertThat(tarn.log()).doesNotContain("ERROR", tarn.token());
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"s3, S3", "kms, KMS"})
+    void outsideServersAreUsedAndAMissingBucketIsMadeAndEncrypted(String encryption, String mark) throws IOException {
+        String bucket = Rig.newName("bucket");
+        SourceDatabase shop = Rig.mysql()
+                .newDatabase("CREATE TABLE t (id INT PRIMARY KEY, v TEXT); INSERT INTO t VALUES (1, 'a'), (2, 'b')");
+        try (TarnProcess tarn = Rig.newTarn()
+                .with(Rig.minio().warehouseSettings(bucket))
+                .with(Map.of(
+                        "TARN_S3_ENCRYPTION",
+                        encryption,
+                        "TARN_S3_KMS_KEY_ID",
+                        encryption.equals("kms") ? "test-key" : ""))
+                .start()) {
+            Job job = tarn.replicate(shop);
+            job.sync();
+            shop.execute("UPDATE t SET v = 'c' WHERE id = 1");
+            job.assertLakeEqualsMysql();
+
+            assertThat(tarn.process().descendants()).isEmpty();
+            assertThat(tarn.log())
+                    .doesNotContain(Rig.minio().secretKey(), Rig.postgres().password());
+            try (Stream<Path> files = Files.walk(Rig.minio().dataFolder().resolve(bucket))) {
+                assertThat(files.filter(file -> file.endsWith("xl.meta")))
+                        .as("MinIO's record of each object")
+                        .isNotEmpty()
+                        .allSatisfy(meta -> assertThat(meta)
+                                .content(ISO_8859_1)
+                                .containsIgnoringCase("Encryption-" + mark + "-Sealed-Key"));
+            }
         }
     }
 

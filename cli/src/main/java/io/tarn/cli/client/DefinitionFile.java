@@ -96,11 +96,13 @@ public final class DefinitionFile {
             return new Yaml(options).compose(new UnicodeReader(yaml));
         } catch (MarkedYAMLException e) {
             // The exception's own message quotes the line, which may hold a password.
+            String problem = e.getProblem()
+                    .replaceFirst("(undefined alias) .*", "$1: a value that starts with '*' needs quotes");
             String context = e.getContextMark() == null
                     ? ""
                     : " (%s from line %d)"
                             .formatted(e.getContext(), e.getContextMark().getLine() + 1);
-            throw invalid(e.getProblemMark().getLine(), e.getProblem() + context + ".");
+            throw invalid(e.getProblemMark().getLine(), problem + context + ".");
         } catch (YAMLException e) {
             throw TarnException.invalid(
                     e.getCause() instanceof CharacterCodingException

@@ -10,6 +10,7 @@ import java.util.Map;
 public final class EmbeddedMinio implements AutoCloseable {
     public static final String ACCESS_KEY = "tarn";
 
+    private final Path dataFolder;
     private final int port;
     private final String secretKey;
     private final ChildProcess process;
@@ -17,6 +18,7 @@ public final class EmbeddedMinio implements AutoCloseable {
     /** @param environment further settings of MinIO's */
     public EmbeddedMinio(Path folder, Map<String, String> environment) throws IOException {
         secretKey = PrivateFiles.secret(PrivateFiles.folder(folder).resolve("password"));
+        dataFolder = folder.resolve("data");
         port = Ports.remembered(folder);
         ProcessBuilder server = new ProcessBuilder(
                 Tool.MINIO.folder().resolve("minio").toString(),
@@ -24,7 +26,7 @@ public final class EmbeddedMinio implements AutoCloseable {
                 "--quiet",
                 "--address=" + Ports.LOOPBACK + ":" + port,
                 "--certs-dir=" + folder.resolve("certs"),
-                folder.resolve("data").toString());
+                dataFolder.toString());
         server.environment().keySet().removeIf(name -> name.startsWith("MINIO_"));
         server.environment()
                 .putAll(Map.of(
@@ -43,6 +45,10 @@ public final class EmbeddedMinio implements AutoCloseable {
 
     public String endpoint() {
         return "http://" + Ports.LOOPBACK + ":" + port;
+    }
+
+    public Path dataFolder() {
+        return dataFolder;
     }
 
     public String secretKey() {
