@@ -64,6 +64,15 @@ fitting() {
   return 1
 }
 
+# Like a distribution's JDK, it trusts the certificates that the machine trusts, such as a company's own.
+install_jdk() {
+  local trusted
+  conda_create "$1" "openjdk=$2"
+  for trusted in /etc/ssl/certs/java/cacerts /etc/pki/java/cacerts; do
+    [[ ! -e $trusted ]] || ln -sf "$trusted" "$1/lib/jvm/lib/security/cacerts"
+  done
+}
+
 # jdk MAJOR PINNED_VERSION
 jdk() {
   local javac home
@@ -75,8 +84,9 @@ jdk() {
       return
     fi
   done
-  home=$(from_conda "openjdk=$2")
-  echo "${home%/bin}/lib/jvm/bin"
+  home=$cache/openjdk-$2
+  once "$home" "openjdk $2" install_jdk "$home" "$2"
+  echo "$home/lib/jvm/bin"
 }
 
 maven() {
