@@ -92,6 +92,8 @@ public final class EmbeddedClickHouse implements AutoCloseable {
                 .redirectErrorStream(true)
                 .redirectOutput(folder.log().toFile());
         command.environment().clear();
+        // Without it, the JVM cannot open a path with letters outside ASCII.
+        command.environment().put("LC_ALL", "C.UTF-8");
         return command.start();
     }
 
