@@ -78,7 +78,8 @@ public final class Tarn {
         }
         Lifetime lifetime = new Lifetime();
         Server.claim(environment, lifetime);
-        Server server = Server.start(environment, environment.home(), lifetime);
+        Server server = Server.prepare(environment, environment.home(), lifetime);
+        server.startServices(lifetime);
         System.out.println("Tarn is ready.\n" + server.addresses());
         lifetime.awaitSignal();
     }

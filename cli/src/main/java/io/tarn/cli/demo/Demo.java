@@ -66,13 +66,14 @@ public final class Demo {
         CompletableFuture<EmbeddedMysql> startingMysql = lifetime.start(
                 () -> new EmbeddedMysql(EmbeddedMysql.Build.of(Tool.MYSQL_8_4), folder.resolve("mysql"), MYSQL_FLAGS));
         EmbeddedMinio minio = onMinio ? lifetime.keep(new EmbeddedMinio(folder.resolve("minio"), Map.of())) : null;
-        // Tarn comes after MySQL, so that it stops first and finds its source at once.
-        EmbeddedMysql mysql = startingMysql.join();
-        CompletableFuture<Shop> openingShop = lifetime.start(() -> new Shop(mysql, password));
-        Server server = Server.start(
+        Server server = Server.prepare(
                 environment.embeddedWith(minio == null ? Map.of() : minio.warehouseSettings("tarn-demo")),
                 folder.resolve(onMinio ? "lake-on-minio" : "lake"),
                 lifetime);
+        // The services start after MySQL and stop before it, so that the job never misses its source.
+        EmbeddedMysql mysql = startingMysql.join();
+        CompletableFuture<Shop> openingShop = lifetime.start(() -> new Shop(mysql, password));
+        server.startServices(lifetime);
         Shop shop = openingShop.join();
         ApiClient api = server.api();
 

@@ -44,8 +44,12 @@ public final class Server {
         requireFree(environment.host(), environment.catalogPort(), "TARN_CATALOG_PORT");
     }
 
-    /** @param state the folder for the embedded servers, the warehouse and the services' own files */
-    public static Server start(Environment environment, Path state, Lifetime lifetime) throws IOException {
+    /**
+     * Starts the embedded servers.
+     *
+     * @param state the folder for them, the warehouse and the services' own files
+     */
+    public static Server prepare(Environment environment, Path state, Lifetime lifetime) throws IOException {
         PrivateFiles.folder(state);
         Optional<String> givenToken = environment.givenToken();
         String token = givenToken.isPresent() ? givenToken.get() : PrivateFiles.secret(environment.tokenFile());
@@ -72,8 +76,11 @@ public final class Server {
                 postgres.join(),
                 warehouse,
                 clickHouse.join());
-        Services.deploy(lifetime.keep(ServiceContext.open(settings)), lifetime);
         return new Server(environment, settings);
+    }
+
+    public void startServices(Lifetime lifetime) {
+        Services.deploy(lifetime.keep(ServiceContext.open(settings)), lifetime);
     }
 
     private static void lock(Path home, Lifetime lifetime) {
