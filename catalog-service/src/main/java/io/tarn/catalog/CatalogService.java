@@ -15,6 +15,7 @@ import io.tarn.common.service.HttpPort;
 import io.tarn.common.service.ServiceContext;
 import io.vertx.core.Future;
 import io.vertx.core.VerticleBase;
+import io.vertx.core.http.HttpServerRequest;
 import org.apache.iceberg.catalog.Namespace;
 
 /** Tarn's Iceberg catalog: on the bus for its own services, and over REST for every engine. */
@@ -47,6 +48,7 @@ public final class CatalogService extends VerticleBase {
                 services,
                 services.settings().catalogPort(),
                 "TARN_CATALOG_PORT",
-                RestCatalog.routes(services, tables, files, commits));
+                RestCatalog.routes(services, tables, files, commits),
+                HttpServerRequest.DEFAULT_INVALID_REQUEST_HANDLER);
     }
 }

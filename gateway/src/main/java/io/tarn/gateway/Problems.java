@@ -4,6 +4,8 @@ import io.tarn.common.json.Json;
 import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
 import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.http.HttpServerResponse;
 import io.vertx.ext.web.RoutingContext;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -23,7 +25,7 @@ final class Problems {
             case 404 ->
                 new TarnException(
                         ErrorCode.NOT_FOUND,
-                        "%s is not a call of this API. Its paths start with /api/v1.".formatted(request));
+                        "%s is not a call of this API. docs/api.md lists them.".formatted(request));
             case 405 ->
                 new TarnException(
                         ErrorCode.METHOD_NOT_ALLOWED,
@@ -32,21 +34,35 @@ final class Problems {
                 new TarnException(
                         ErrorCode.TOO_LARGE, "the body is over %d MiB. Send less.".formatted(Api.BODY_LIMIT_MIB));
             case 500 -> TarnException.from(http.failure());
-            default -> TarnException.invalid("the request is not well-formed HTTP. Check its URL and headers.");
+            default -> malformed();
         };
         if (problem.code() == ErrorCode.INTERNAL) {
             LOG.error("{} failed", request, problem);
         }
-        var response = http.response();
-        if (!response.ended()) {
-            response.setStatusCode(problem.code().httpStatus())
-                    .putHeader(HttpHeaders.CONTENT_TYPE, "application/problem+json")
-                    .end(Json.write(new Problem(
-                            "about:blank",
-                            response.getStatusMessage(),
-                            response.getStatusCode(),
-                            problem.detail(),
-                            problem.code().name())));
+        if (!http.response().ended()) {
+            send(http.response(), problem);
         }
+    }
+
+    static void unreadable(HttpServerRequest request) {
+        send(request.response().putHeader(HttpHeaders.CONNECTION, HttpHeaders.CLOSE), malformed());
+        request.connection().close();
+    }
+
+    private static TarnException malformed() {
+        return TarnException.invalid(
+                "the request is not well-formed HTTP, or its URL or headers are too long. Check them.");
+    }
+
+    private static void send(HttpServerResponse response, TarnException problem) {
+        int status = problem.code().httpStatus();
+        response.setStatusCode(status)
+                .putHeader(HttpHeaders.CONTENT_TYPE, "application/problem+json")
+                .end(Json.write(new Problem(
+                        "about:blank",
+                        response.getStatusMessage(),
+                        status,
+                        problem.detail(),
+                        problem.code().name())));
     }
 }

@@ -75,6 +75,11 @@ final class EngineCommits {
         if (replaced != null && !request.overwrite()) {
             throw Tables.taken(name);
         }
+        tables.stream(name).ifPresent(stream -> {
+            throw new TarnException(
+                    ErrorCode.TABLE_NOT_OWNED,
+                    "%s is written by '%s'. Drop or rename it first.".formatted(name, stream));
+        });
         var metadata = readForeign(request.metadataLocation());
         var registration = List.of(new TableChange(name, replaced, metadata, null));
         commits.point(null, registration, guardLocations(registration));

@@ -37,11 +37,12 @@ public final class Tables {
     }
 
     public Optional<String> metadataLocation(TableIdentifier table) {
-        return database.first(
-                        "SELECT metadata_location FROM tables WHERE namespace = $1 AND name = $2",
-                        Names.key(table.namespace()),
-                        Names.table(table))
-                .map(row -> row.getString(0));
+        return text("metadata_location", table);
+    }
+
+    /** The stream that writes the table, if any. */
+    public Optional<String> stream(TableIdentifier table) {
+        return text("stream", table);
     }
 
     public Optional<TableMetadata> find(TableIdentifier table) {
@@ -99,6 +100,14 @@ public final class Tables {
 
     public static AlreadyExistsException taken(TableIdentifier table) {
         return new AlreadyExistsException("Table already exists: %s", table);
+    }
+
+    private Optional<String> text(String column, TableIdentifier table) {
+        return database.first(
+                        "SELECT %s FROM tables WHERE namespace = $1 AND name = $2".formatted(column),
+                        Names.key(table.namespace()),
+                        Names.table(table))
+                .map(row -> row.getString(0));
     }
 
     /**

@@ -19,9 +19,16 @@ public final class HttpPort {
 
     private HttpPort() {}
 
-    /** @param setting the one that changes the port, to name if it is taken */
+    /**
+     * @param setting the one that changes the port, to name if it is taken
+     * @param unreadable answers what is not HTTP, or has too long a head, and closes the connection
+     */
     public static Future<HttpServer> listen(
-            ServiceContext context, int port, String setting, Handler<HttpServerRequest> routes) {
+            ServiceContext context,
+            int port,
+            String setting,
+            Handler<HttpServerRequest> routes,
+            Handler<HttpServerRequest> unreadable) {
         var host = context.settings().host();
         return context.vertx()
                 .createHttpServer(new HttpServerOptions().setHttp2ClearTextEnabled(false))
@@ -31,6 +38,7 @@ public final class HttpPort {
                     request.headers().remove(HttpHeaders.CONTENT_TYPE);
                     routes.handle(request);
                 })
+                .invalidRequestHandler(unreadable)
                 .listen(port, host)
                 .recover(failure -> Future.failedFuture(new TarnException(
                         ErrorCode.UNAVAILABLE,

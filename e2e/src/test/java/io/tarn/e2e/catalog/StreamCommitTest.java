@@ -134,6 +134,9 @@ final class StreamCommitTest {
 
         assertRefused(ErrorCode.TABLE_NOT_OWNED, () -> commit(create(2, "theirs")));
         assertThatThrownBy(() -> commit(rename(1, "theirs"))).hasMessageContaining(namespace + ".theirs");
+        assertThatThrownBy(() -> engine.registerTable(
+                        name("orders").identifier(), metadata(1).metadataFileLocation(), true))
+                .hasMessageContaining(stream);
         assertThat(bus.call(CatalogEndpoints.LIST_TABLES, namespace))
                 .containsExactly(new ListedTable("orders", stream), new ListedTable("theirs", null));
     }
