@@ -46,6 +46,11 @@ record BinaryType(Storage storage) implements MysqlType {
     }
 
     @Override
+    public boolean computesLike(MysqlType former) {
+        return true;
+    }
+
+    @Override
     public String toString() {
         return storage.declared("binary", "blob");
     }

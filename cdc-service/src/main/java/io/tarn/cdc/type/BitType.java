@@ -1,7 +1,5 @@
 package io.tarn.cdc.type;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.tarn.common.batch.BatchBuilder;
 import io.tarn.common.batch.DataType;
 import io.tarn.common.batch.LongVector;
@@ -9,7 +7,7 @@ import io.tarn.common.batch.Vector;
 import java.util.regex.Pattern;
 
 record BitType(int bits) implements MysqlType {
-    private static final Pattern LITERAL = Pattern.compile("b'([01]{1,64})'|([01])");
+    private static final Pattern LITERAL = Pattern.compile("b'([01]{1,64})'");
 
     @Override
     public DataType lakeType() {
@@ -43,7 +41,7 @@ record BitType(int bits) implements MysqlType {
         if (!digits.matches()) {
             return false;
         }
-        append(Long.parseUnsignedLong(requireNonNullElse(digits.group(1), literal), 2), out.column(column));
+        append(Long.parseUnsignedLong(digits.group(1), 2), out.column(column));
         return true;
     }
 

@@ -51,6 +51,13 @@ public record Collation(String characterSet, String name) {
         });
     }
 
+    boolean storesAsAscii(String text) {
+        return !isBinary()
+                && !characterSet.matches("ucs2|utf16.*|utf32")
+                && holds(text)
+                && text.chars().allMatch(unit -> unit < 0x80);
+    }
+
     /** Whether text keeps its value in the lake when MySQL converts it from the other character set to this one. */
     boolean holdsAllOf(Collation other) {
         return characterSet.equals(other.characterSet) || (characterSet.equals("utf8mb4") && !other.isBinary());

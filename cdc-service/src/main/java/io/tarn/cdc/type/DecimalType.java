@@ -86,6 +86,11 @@ record DecimalType(int precision, int scale, boolean unsigned) implements MysqlT
     }
 
     @Override
+    public boolean computesLike(MysqlType former) {
+        return former instanceof DecimalType old && unsigned == old.unsigned;
+    }
+
+    @Override
     public String toString() {
         return "decimal(" + precision + "," + scale + (unsigned ? ") unsigned" : ")");
     }

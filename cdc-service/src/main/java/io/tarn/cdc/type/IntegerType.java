@@ -103,6 +103,11 @@ record IntegerType(int bytes, boolean unsigned) implements MysqlType {
     }
 
     @Override
+    public boolean computesLike(MysqlType former) {
+        return former instanceof IntegerType old && unsigned == old.unsigned;
+    }
+
+    @Override
     public String toString() {
         var name = switch (bytes) {
             case 1 -> "tinyint";

@@ -42,10 +42,17 @@ public sealed interface LabelledType extends MysqlType permits EnumType, SetType
     /** MySQL keeps the bytes of the labels and reads them in the new character set, which only ASCII is sure to survive. */
     @Override
     default Optional<MysqlType> convertedTo(Collation collation) {
-        var ascii = Collation.named("ascii_bin");
+
         boolean survives = collation.characterSet().equals(labelCollation().characterSet())
-                || (collation.holdsAllOf(labelCollation()) && labels().stream().allMatch(ascii::holds));
+                || labels().stream()
+                        .allMatch(label -> collation.storesAsAscii(label)
+                                && labelCollation().storesAsAscii(label));
         return survives ? Optional.of(with(labels(), collation)) : Optional.empty();
+    }
+
+    @Override
+    default boolean computesLike(MysqlType former) {
+        return former instanceof LabelledType old && continues(old, Strictness.LAX);
     }
 
     /** Whether labels were only appended, and still compare as they did. */

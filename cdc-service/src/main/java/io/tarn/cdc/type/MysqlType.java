@@ -84,6 +84,11 @@ public sealed interface MysqlType
         return equals(former);
     }
 
+    /** Whether a value that was kept also gives the results it gave before in every expression. */
+    default boolean computesLike(MysqlType former) {
+        return equals(former);
+    }
+
     /** The same type with another collation, as CONVERT TO CHARACTER SET makes it; empty if that is not certain. */
     default Optional<MysqlType> convertedTo(Collation collation) {
         return Optional.of(this);

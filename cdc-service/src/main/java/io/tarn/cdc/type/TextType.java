@@ -77,6 +77,11 @@ record TextType(Storage storage, Collation collation) implements MysqlType {
     }
 
     @Override
+    public boolean computesLike(MysqlType former) {
+        return collation.equals(former.collation());
+    }
+
+    @Override
     public String toString() {
         return storage.declared("char", "text");
     }
