@@ -30,7 +30,7 @@ public final class CatalogService extends VerticleBase {
     public Future<?> start() {
         var database = services.database();
         var files = new MetadataFiles(services.warehouse());
-        var commits = new Commits(database, files);
+        var commits = new Commits(database, files, names -> services.bus().publish(CatalogEndpoints.CHANGED, names));
         var tables = new Tables(database, files);
         var streams = new Streams(database, services.leases(), files, commits);
         var commitTime = Timer.builder("tarn.catalog.commit")
@@ -44,6 +44,7 @@ public final class CatalogService extends VerticleBase {
         bus.serveBlocking(CatalogEndpoints.PURGE_STREAM, streams::purge);
         bus.serveBlocking(CatalogEndpoints.PIN, new Pins(database, files)::pin);
         bus.serveBlocking(CatalogEndpoints.LIST_TABLES, namespace -> tables.list(Namespace.of(namespace), Page.ALL));
+        bus.serveBlocking(CatalogEndpoints.ALL_TABLES, _ -> tables.all());
         return HttpPort.listen(
                 services,
                 services.settings().catalogPort(),

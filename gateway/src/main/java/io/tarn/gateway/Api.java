@@ -75,6 +75,8 @@ final class Api {
     private static void reply(RoutingContext http, Object body) {
         if (body == Nothing.NOTHING) {
             http.response().setStatusCode(204).end();
+        } else if (body instanceof QueryResult result) {
+            result.sendTo(http.response());
         } else {
             http.response()
                     .putHeader(HttpHeaders.CONTENT_TYPE, "application/json")

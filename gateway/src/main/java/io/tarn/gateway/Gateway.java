@@ -19,6 +19,7 @@ public final class Gateway extends VerticleBase {
         var locks = new NameLocks();
         new ConnectionRoutes(services, locks).register(api);
         new JobRoutes(services, locks).register(api);
+        new SqlRoutes(services).register(api);
         WarmUp.start(services);
         return HttpPort.listen(services, services.settings().port(), "TARN_PORT", api.router(), Problems::unreadable);
     }

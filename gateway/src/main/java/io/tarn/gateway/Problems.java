@@ -1,5 +1,6 @@
 package io.tarn.gateway;
 
+import io.netty.handler.codec.http.HttpResponseStatus;
 import io.tarn.common.json.Json;
 import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
@@ -54,15 +55,19 @@ final class Problems {
                 "the request is not well-formed HTTP, or its URL or headers are too long. Check them.");
     }
 
-    private static void send(HttpServerResponse response, TarnException problem) {
+    static Problem document(TarnException problem) {
         int status = problem.code().httpStatus();
-        response.setStatusCode(status)
+        return new Problem(
+                "about:blank",
+                HttpResponseStatus.valueOf(status).reasonPhrase(),
+                status,
+                problem.detail(),
+                problem.code().name());
+    }
+
+    private static void send(HttpServerResponse response, TarnException problem) {
+        response.setStatusCode(problem.code().httpStatus())
                 .putHeader(HttpHeaders.CONTENT_TYPE, "application/problem+json")
-                .end(Json.write(new Problem(
-                        "about:blank",
-                        response.getStatusMessage(),
-                        status,
-                        problem.detail(),
-                        problem.code().name())));
+                .end(Json.write(document(problem)));
     }
 }

@@ -1,15 +1,18 @@
 package io.tarn.catalog.store;
 
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
 
 import io.tarn.common.bus.Nothing;
 import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
 import io.tarn.common.state.Database;
 import io.tarn.common.state.Sql;
+import io.tarn.common.stream.TableName;
 import io.vertx.pgclient.PgException;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.iceberg.TableMetadata;
 import org.jspecify.annotations.Nullable;
@@ -33,8 +36,11 @@ public final class Commits {
 
     private final Database database;
     private final MetadataFiles files;
+    private final Consumer<Set<TableName>> announce;
 
-    public Commits(Database database, MetadataFiles files) {
+    /** @param announce is told the tables of each commit */
+    public Commits(Database database, MetadataFiles files, Consumer<Set<TableName>> announce) {
+        this.announce = announce;
         this.database = database;
         this.files = files;
     }
@@ -91,6 +97,10 @@ public final class Commits {
             }
             throw Arrays.stream(Refusal.values()).anyMatch(refusal -> refusal.is(e)) ? conflict(changes) : e;
         }
+        announce.accept(changes.stream()
+                .map(change -> new TableName(
+                        change.name().namespace().toString(), change.name().name()))
+                .collect(toSet()));
     }
 
     private TableChange retireBase(TableChange change) {

@@ -3,6 +3,7 @@ package io.tarn.catalog.store;
 import io.tarn.common.catalog.CatalogEndpoints.ListedTable;
 import io.tarn.common.state.Database;
 import io.tarn.common.state.Sql;
+import io.tarn.common.stream.TableName;
 import io.vertx.pgclient.PgException;
 import java.util.List;
 import java.util.Optional;
@@ -33,6 +34,12 @@ public final class Tables {
                         page.size())
                 .stream()
                 .map(row -> new ListedTable(row.getString(0), row.getString(1)))
+                .toList();
+    }
+
+    public List<TableName> all() {
+        return database.query("SELECT namespace, name FROM tables ORDER BY namespace, name").stream()
+                .map(row -> new TableName(Names.namespace(row.getString(0)).toString(), row.getString(1)))
                 .toList();
     }
 

@@ -73,6 +73,8 @@ public final class EmbeddedClickHouse implements AutoCloseable {
     }
 
     private Process launch() throws IOException {
+        // The engine would wait for the catalog, which may start later. query-service attaches it again.
+        Files.deleteIfExists(folder.path().resolve("data/metadata/" + ClickHouseSettings.LAKE_DATABASE + ".sql"));
         var command = new ProcessBuilder(
                         Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                         "--enable-native-access=ALL-UNNAMED",

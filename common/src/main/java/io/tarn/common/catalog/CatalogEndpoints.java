@@ -21,6 +21,12 @@ public final class CatalogEndpoints {
     public static final Endpoint<StreamCommit, Committed> COMMIT = Endpoint.at("catalog.commit");
     /** The tables in a namespace, none if it does not exist. */
     public static final Endpoint<String, List<ListedTable>> LIST_TABLES = Endpoint.at("catalog.list-tables");
+
+    public static final Endpoint<Nothing, List<TableName>> ALL_TABLES = Endpoint.at("catalog.all-tables");
+
+    /** Published after each commit, with the tables that it made or changed. */
+    public static final Endpoint<Set<TableName>, Nothing> CHANGED = Endpoint.at("catalog.changed");
+
     /** Chooses snapshots of the tables that show whole source transactions. Tables that do not exist are left out. */
     public static final Endpoint<Set<TableName>, Map<TableName, PinnedTable>> PIN = Endpoint.at("catalog.pin");
     /** Drops a stream's tables with their files, its checkpoint, state and commit log. */

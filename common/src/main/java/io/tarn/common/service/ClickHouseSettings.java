@@ -5,6 +5,9 @@ import java.net.URI;
 
 /** @param embedded whether Tarn runs this ClickHouse itself */
 public record ClickHouseSettings(URI url, String user, Secret password, boolean embedded) {
+    /** The database in ClickHouse that stands for Tarn's catalog. */
+    public static final String LAKE_DATABASE = "_tarn_lake";
+
     /** Leaves out the parts of the URL that may hold a password. */
     @Override
     public String toString() {

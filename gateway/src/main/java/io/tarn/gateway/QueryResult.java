@@ -1,0 +1,42 @@
+package io.tarn.gateway;
+
+import io.tarn.common.bus.Bus;
+import io.tarn.common.json.Json;
+import io.tarn.common.problem.TarnException;
+import io.tarn.common.query.SqlEndpoints;
+import io.tarn.common.query.SqlRequest;
+import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpServerResponse;
+import java.util.UUID;
+
+/** A reply that is a query's result. It is sent as fast as the client takes it, and cancelled if the client leaves. */
+record QueryResult(Bus bus, SqlRequest request) {
+    void sendTo(HttpServerResponse response) {
+        var id = UUID.randomUUID();
+        var first = bus.request(SqlEndpoints.OPEN, new SqlEndpoints.Open(id, request));
+        response.closeHandler(_ -> cancel(id));
+        if (response.closed()) {
+            cancel(id);
+        }
+        var part = first.await();
+        response.putHeader(HttpHeaders.CONTENT_TYPE, request.format().contentType())
+                .setChunked(!part.last());
+        try {
+            while (!part.last()) {
+                response.write(part.bytes()).await();
+                part = bus.call(SqlEndpoints.NEXT, id);
+            }
+            response.end(part.bytes());
+        } catch (Exception failure) {
+            cancel(id);
+            // The status is sent already. The problem goes last, and the broken connection marks the result as cut
+            // short.
+            response.write("\n" + Json.write(Problems.document(TarnException.from(failure))) + "\n")
+                    .onComplete(_ -> response.reset());
+        }
+    }
+
+    private void cancel(UUID id) {
+        bus.request(SqlEndpoints.CANCEL, id);
+    }
+}

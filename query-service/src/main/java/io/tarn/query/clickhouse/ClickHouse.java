@@ -1,0 +1,129 @@
+package io.tarn.query.clickhouse;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.MappingIterator;
+import io.tarn.common.definition.Secret;
+import io.tarn.common.json.Json;
+import io.tarn.common.problem.ErrorCode;
+import io.tarn.common.problem.TarnException;
+import io.tarn.common.service.ClickHouseSettings;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.net.HttpURLConnection;
+import java.net.URI;
+import java.net.URLEncoder;
+import java.util.Base64;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** ClickHouse's HTTP interface. Calls wait, and interrupting a virtual thread that waits cancels its query. */
+public final class ClickHouse {
+    /** What every query needs to be right. Where the default gives a wrong answer, it does so silently. */
+    public static final Map<String, String> EXACT = Map.of(
+            "session_timezone", "UTC",
+            "enable_extended_results_for_datetime_functions", "1",
+            "date_time_overflow_behavior", "throw",
+            // These three answer from counts and marks that know nothing of delete files.
+            "optimize_trivial_count_query", "0",
+            "use_cache_for_count_from_files", "0",
+            "use_query_condition_cache", "0");
+
+    public static final int LONGEST_STATEMENT = 64 << 20;
+
+    private static final int CONNECT_MILLIS = 10_000;
+
+    private final ClickHouseSettings settings;
+    private final Failures failures;
+
+    /** @param secrets what ClickHouse knows and no message may show */
+    public ClickHouse(ClickHouseSettings settings, List<Secret> secrets) {
+        this.settings = settings;
+        failures = new Failures(
+                Stream.concat(secrets.stream(), Stream.of(settings.password())).toList());
+    }
+
+    public void execute(String statement) {
+        execute(statement, Map.of());
+    }
+
+    public void execute(String statement, Map<String, String> options) {
+        try (var reply = open(statement, options)) {
+            reply.transferTo(OutputStream.nullOutputStream());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** For small results. Each row is a JSON array. */
+    public List<JsonNode> rows(String query) {
+        try (var reply = open(query, Map.of("default_format", "JSONCompactEachRow"));
+                var parser = Json.MAPPER.createParser(reply.readAllBytes());
+                MappingIterator<JsonNode> rows =
+                        Json.MAPPER.readerFor(JsonNode.class).readValues(parser)) {
+            return rows.readAll();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** @param options settings and query parameters */
+    public Reply open(String statement, Map<String, String> options) {
+        var bytes = statement.getBytes(UTF_8);
+        if (bytes.length >= LONGEST_STATEMENT) {
+            throw new TarnException(
+                    ErrorCode.TOO_LARGE, "the query and the system tables it reads exceed 64 MiB. Ask for less.");
+        }
+        try {
+            var http = connect(options);
+            // This also stops the JDK from sending a statement twice.
+            http.setFixedLengthStreamingMode(bytes.length);
+            try (var body = http.getOutputStream()) {
+                body.write(bytes);
+            }
+            if (http.getResponseCode() == HttpURLConnection.HTTP_OK) {
+                return new Reply(http, failures);
+            }
+            try (var error = http.getErrorStream()) {
+                throw failures.of(
+                        error == null
+                                ? "ClickHouse answered %s. Check TARN_CLICKHOUSE_URL."
+                                        .formatted(http.getResponseMessage())
+                                : new String(error.readAllBytes(), UTF_8));
+            }
+        } catch (IOException e) {
+            throw new TarnException(
+                    ErrorCode.CLICKHOUSE_ERROR,
+                    "ClickHouse at %s:%d did not answer (%s). Check that it is running."
+                            .formatted(settings.url().getHost(), settings.url().getPort(), e.getMessage()),
+                    e);
+        }
+    }
+
+    private HttpURLConnection connect(Map<String, String> options) throws IOException {
+        var all = new HashMap<>(EXACT);
+        all.put("max_query_size", Integer.toString(LONGEST_STATEMENT));
+        all.put("http_write_exception_in_output_format", "0");
+        all.put("cancel_http_readonly_queries_on_client_close", "1");
+        all.putAll(options);
+        var query = all.entrySet().stream()
+                .map(option ->
+                        URLEncoder.encode(option.getKey(), UTF_8) + "=" + URLEncoder.encode(option.getValue(), UTF_8))
+                .collect(joining("&", "/?", ""));
+        var http = (HttpURLConnection) URI.create(settings.url().toString().replaceFirst("/+$", "") + query)
+                .toURL()
+                .openConnection();
+        var login = settings.user() + ":" + settings.password().clearText();
+        http.setRequestProperty("Authorization", "Basic " + Base64.getEncoder().encodeToString(login.getBytes(UTF_8)));
+        http.setRequestProperty("Content-Type", "text/plain; charset=utf-8");
+        http.setConnectTimeout(CONNECT_MILLIS);
+        http.setInstanceFollowRedirects(false);
+        http.setDoOutput(true);
+        return http;
+    }
+}

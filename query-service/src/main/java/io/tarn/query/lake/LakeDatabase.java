@@ -1,0 +1,119 @@
+package io.tarn.query.lake;
+
+import io.tarn.common.problem.ErrorCode;
+import io.tarn.common.problem.TarnException;
+import io.tarn.common.service.ClickHouseSettings;
+import io.tarn.common.service.Settings;
+import io.tarn.common.stream.TableName;
+import io.tarn.query.clickhouse.ClickHouse;
+import io.tarn.query.clickhouse.Failures;
+import io.tarn.query.clickhouse.Quote;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.Socket;
+import java.util.Map;
+import java.util.StringJoiner;
+import java.util.function.Supplier;
+
+/** The ClickHouse database through which it reads Tarn's catalog, with the read-only token. */
+public final class LakeDatabase {
+    private static final int ATTEMPTS = 3;
+    private static final String NAME = ClickHouseSettings.LAKE_DATABASE;
+
+    private final ClickHouse clickHouse;
+    private final Settings settings;
+    private volatile boolean attached;
+
+    public LakeDatabase(ClickHouse clickHouse, Settings settings) {
+        this.clickHouse = clickHouse;
+        this.settings = settings;
+    }
+
+    /** The table as ClickHouse names it. */
+    public static String table(TableName name) {
+        return NAME + "." + Quote.name(name.toString());
+    }
+
+    /** Runs work that pins tables and reads them, again if a table was renamed or a snapshot expired in between. */
+    public <T> T reading(Supplier<T> work) {
+        for (int attempt = 1; ; attempt++) {
+            attach();
+            try {
+                return work.get();
+            } catch (TarnException failure) {
+                if (Failures.is(failure, "UNKNOWN_DATABASE") && failure.detail().contains("Database " + NAME)) {
+                    attached = false;
+                } else if (!isOvertaken(failure)) {
+                    throw failure;
+                }
+                if (attempt == ATTEMPTS) {
+                    throw failure;
+                }
+            }
+        }
+    }
+
+    /** Replaces what an earlier start attached, since the catalog's address or the keys may have changed. */
+    public void attach() {
+        if (attached) {
+            return;
+        }
+        synchronized (this) {
+            if (!attached) {
+                clickHouse.execute("DROP DATABASE IF EXISTS " + NAME);
+                clickHouse.execute(definition(), Map.of("allow_database_iceberg", "1"));
+                attached = true;
+            }
+        }
+    }
+
+    private static boolean isOvertaken(TarnException failure) {
+        return failure.detail().contains("No snapshot found")
+                || failure.detail().contains("NoSuchKey")
+                || Failures.is(failure, "FILE_DOESNT_EXIST")
+                || (failure.code() == ErrorCode.UNKNOWN_TABLE
+                        && failure.detail().contains(NAME));
+    }
+
+    private String definition() {
+        var warehouse = settings.warehouse();
+        var arguments = new StringJoiner(", ").add(Quote.text(catalogUrl()));
+        if (warehouse.accessKey() != null && warehouse.secretKey() != null) {
+            arguments
+                    .add(Quote.text(warehouse.accessKey().clearText()))
+                    .add(Quote.text(warehouse.secretKey().clearText()));
+        }
+        var options = new StringJoiner(", ")
+                .add("catalog_type = 'rest', warehouse = 'tarn', vended_credentials = false")
+                .add("auth_header = "
+                        + Quote.text("Authorization: Bearer "
+                                + settings.catalogReadToken().clearText()));
+        if (warehouse.endpoint() != null && !warehouse.isLocal()) {
+            var bucket = warehouse.location().split("/", -1)[2];
+            options.add("storage_endpoint = "
+                    + Quote.text(warehouse.endpoint().toString().replaceFirst("/+$", "") + "/" + bucket));
+        }
+        return "CREATE DATABASE %s ENGINE = DataLakeCatalog(%s) SETTINGS %s".formatted(NAME, arguments, options);
+    }
+
+    private String catalogUrl() {
+        try {
+            var host = InetAddress.getByName(settings.host()).isAnyLocalAddress()
+                    ? addressFacingClickHouse()
+                    : settings.host();
+            return "http://%s:%d/v1".formatted(host.contains(":") ? "[" + host + "]" : host, settings.catalogPort());
+        } catch (IOException e) {
+            throw new TarnException(
+                    ErrorCode.CLICKHOUSE_ERROR,
+                    "ClickHouse did not answer (%s). Check that it is running.".formatted(e.getMessage()),
+                    e);
+        }
+    }
+
+    private String addressFacingClickHouse() throws IOException {
+        var url = settings.clickhouse().url().toURL();
+        try (var socket = new Socket(url.getHost(), url.getPort() < 0 ? url.getDefaultPort() : url.getPort())) {
+            return socket.getLocalAddress().getHostAddress();
+        }
+    }
+}

@@ -1,0 +1,122 @@
+package io.tarn.query.sql;
+
+import io.tarn.common.problem.ErrorCode;
+import io.tarn.common.problem.TarnException;
+import io.tarn.common.query.SqlRequest;
+import io.tarn.query.clickhouse.ClickHouse;
+import io.tarn.query.clickhouse.Failures;
+import io.tarn.query.clickhouse.Reply;
+import io.tarn.query.lake.Lake;
+import io.tarn.query.lake.LakeDatabase;
+import io.tarn.query.syntax.Guard;
+import io.tarn.query.syntax.Reference;
+import io.tarn.query.syntax.Statement;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+
+/** Starts users' queries, each with all its lake tables pinned to one commit. */
+public final class Queries {
+    /** ClickHouse holds back this much of a streamed result, so that most failures come before its first byte. */
+    private static final int HELD_BACK_BYTES = 1 << 20;
+
+    private static final Map<String, String> OUTPUT = Map.of(
+            "output_format_json_quote_64bit_integers", "0",
+            "output_format_json_quote_decimals", "1",
+            "output_format_json_quote_denormals", "1",
+            "output_format_json_escape_forward_slashes", "0",
+            "output_format_decimal_trailing_zeros", "1",
+            "format_csv_null_representation", "");
+
+    private final ClickHouse clickHouse;
+    private final LakeDatabase database;
+    private final Lake lake;
+    private final SystemTables systemTables;
+    private final Guard guard;
+
+    public Queries(ClickHouse clickHouse, LakeDatabase database, Lake lake, SystemTables systemTables, Guard guard) {
+        this.clickHouse = clickHouse;
+        this.database = database;
+        this.lake = lake;
+        this.systemTables = systemTables;
+        this.guard = guard;
+    }
+
+    Reply start(SqlRequest request) {
+        var statement = Show.asQuery(Statement.parse(request.sql()));
+        guard.checkStatement(statement.tokens());
+        var reply = database.reading(() -> open(statement, request));
+        if (!format(request).equals(reply.format())) {
+            reply.close();
+            throw new TarnException(
+                    ErrorCode.INVALID_SQL, "the SQL has a FORMAT clause. Use the request's field 'format' instead.");
+        }
+        return reply;
+    }
+
+    private Reply open(Statement statement, SqlRequest request) {
+        var versions = lake.pin(statement.tables());
+        var relations = new HashMap<Reference, String>();
+        for (Reference reference : statement.references()) {
+            var version = versions.get(reference.name());
+            var asOf = reference.asOf();
+            if (version != null) {
+                relations.put(
+                        reference,
+                        lake.select(asOf == null ? version : TimeTravel.apply(version, asOf, request.parameters())));
+            } else if (asOf != null) {
+                throw new TarnException(
+                        ErrorCode.UNKNOWN_TABLE,
+                        "%s is not a lake table, and only those have a history. SHOW TABLES lists them."
+                                .formatted(reference.name()));
+            } else {
+                systemTables.select(reference.name()).ifPresent(rows -> relations.put(reference, rows));
+            }
+        }
+        var options = options(request);
+        options.putAll(Lake.options(versions.values()));
+        try {
+            return clickHouse.open(statement.render(relations), options);
+        } catch (TarnException failure) {
+            throw namingTheTable(failure, statement, relations.keySet());
+        }
+    }
+
+    /** ClickHouse would say only that it has no such database. */
+    private static TarnException namingTheTable(TarnException failure, Statement statement, Set<Reference> known) {
+        return statement.references().stream()
+                .filter(reference -> !known.contains(reference))
+                .map(Reference::name)
+                .filter(name -> Failures.is(failure, "UNKNOWN_DATABASE")
+                        && failure.detail().contains(name.namespace()))
+                .findFirst()
+                .map(Lake::unknown)
+                .orElse(failure);
+    }
+
+    private static Map<String, String> options(SqlRequest request) {
+        var options = new HashMap<>(OUTPUT);
+        options.putAll(Parameters.options(request.parameters()));
+        // 1 would also forbid the settings that pin each table.
+        options.put("readonly", "2");
+        options.put("default_format", format(request));
+        options.put(
+                "max_execution_time",
+                Double.toString(request.timeout().duration().toMillis() / 1000.0));
+        options.put("max_result_rows", request.maxRows().toString());
+        options.put("max_memory_usage", Long.toString(request.maxMemoryMib() << 20));
+        options.put("http_response_buffer_size", Integer.toString(HELD_BACK_BYTES));
+        // One JSON document has no place for a late failure, so ClickHouse spools it to disk and answers at the end.
+        options.put("http_wait_end_of_query", request.format() == SqlRequest.Format.JSON ? "1" : "0");
+        return options;
+    }
+
+    private static String format(SqlRequest request) {
+        return switch (request.format()) {
+            case JSON -> "JSONCompactEachRowWithNamesAndTypes";
+            case JSONL -> "JSONEachRow";
+            case CSV -> "CSVWithNames";
+            case PARQUET -> "Parquet";
+        };
+    }
+}

@@ -1,0 +1,165 @@
+package io.tarn.query.syntax;
+
+import io.tarn.common.problem.ErrorCode;
+import io.tarn.common.problem.TarnException;
+import io.tarn.common.stream.TableName;
+import io.tarn.query.syntax.Reference.AsOf;
+import io.tarn.query.syntax.Token.Kind;
+import io.tarn.query.syntax.Tokens.Span;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Finds the tables that a statement names. It follows clauses and brackets, and leaves the grammar to ClickHouse. */
+final class ReferenceFinder {
+    private static final String[] AFTER_TABLES =
+            "WHERE PREWHERE GROUP HAVING ORDER LIMIT WINDOW QUALIFY SETTINGS UNION EXCEPT INTERSECT".split(" ", -1);
+    private static final String[] NO_ALIAS =
+            ("JOIN INNER LEFT RIGHT FULL CROSS PASTE NATURAL ARRAY GLOBAL LOCAL ANY ALL"
+                            + " ASOF SEMI ANTI ON USING FINAL SAMPLE FOR SELECT WITH OFFSET FETCH FORMAT INTO")
+                    .split(" ", -1);
+
+    private enum Clause {
+        /** In brackets that hold no query, where FROM belongs to a function such as {@code extract}. */
+        EXPRESSION,
+        QUERY,
+        TABLES,
+        ARRAY_JOIN
+    }
+
+    private final Tokens tokens;
+    private final List<Reference> found = new ArrayList<>();
+
+    private ReferenceFinder(Tokens tokens) {
+        this.tokens = tokens;
+    }
+
+    static List<Reference> find(Tokens tokens) {
+        var finder = new ReferenceFinder(tokens);
+        int described = tokens.isKeyword(1, "TABLE") ? 2 : 1;
+        if (tokens.get(0).is("DESCRIBE", "DESC") && tokens.isDottedPair(described)) {
+            finder.read(described, false);
+        } else {
+            finder.walk(tokens.all(), Clause.QUERY);
+        }
+        return List.copyOf(finder.found);
+    }
+
+    private void walk(Span span, Clause first) {
+        var clause = first;
+        boolean tableNext = first == Clause.TABLES;
+        int index = span.start();
+        while (index < span.end()) {
+            int next = tokens.after(index);
+            if (tableNext && tokens.isDottedPair(index)) {
+                next = read(index, true);
+            } else if (isSetOfIn(index)) {
+                next = read(index, false);
+            } else if (next > index + 1) {
+                walk(new Span(index + 1, next - 1), clauseInside(index, tableNext));
+            } else {
+                clause = clauseAfter(index, clause);
+            }
+            tableNext = clause == Clause.TABLES
+                    && (tokens.get(index).is(",") || tokens.isKeyword(index, "JOIN") || opensTables(index));
+            index = next;
+        }
+    }
+
+    private Clause clauseInside(int bracket, boolean tableNext) {
+        if (tokens.isKeyword(bracket + 1, "SELECT", "WITH", "FROM", "EXPLAIN")) {
+            return Clause.QUERY;
+        }
+        return tableNext ? Clause.TABLES : Clause.EXPRESSION;
+    }
+
+    private Clause clauseAfter(int index, Clause clause) {
+        if (tokens.isKeyword(index, "SELECT")) {
+            return Clause.QUERY;
+        }
+        if (clause == Clause.EXPRESSION) {
+            return clause;
+        }
+        if (tokens.isKeyword(index, "JOIN")) {
+            return tokens.isKeyword(index - 1, "ARRAY") ? Clause.ARRAY_JOIN : Clause.TABLES;
+        }
+        if (opensTables(index)) {
+            return Clause.TABLES;
+        }
+        return tokens.isKeyword(index, AFTER_TABLES) ? Clause.QUERY : clause;
+    }
+
+    private boolean opensTables(int index) {
+        return tokens.isKeyword(index, "FROM")
+                && !(tokens.get(index - 1).is("DISTINCT")
+                        && tokens.get(index - 2).is("IS", "NOT"))
+                && !(tokens.get(index - 1).is("FILL") && tokens.get(index - 2).is("WITH"));
+    }
+
+    private boolean isSetOfIn(int index) {
+        boolean bracketed =
+                tokens.get(index - 1).is("(") && tokens.get(index + 3).is(")");
+        return tokens.isDottedPair(index) && tokens.isKeyword(index - (bracketed ? 2 : 1), "IN");
+    }
+
+    /** @return the index after the reference */
+    private int read(int start, boolean joinable) {
+        var name =
+                new TableName(tokens.get(start).value(), tokens.get(start + 2).value());
+        String alias = null;
+        AsOf asOf = null;
+        int index = start + 3;
+        while (true) {
+            if (asOf == null && tokens.get(index).is("FOR")) {
+                int end = endOfAsOf(name, index);
+                asOf = asOf(index, end);
+                index = end;
+            } else if (joinable && alias == null && aliasAt(index) >= 0) {
+                index = aliasAt(index);
+                alias = tokens.get(index++).value();
+            } else {
+                found.add(new Reference(name, new Span(start, index), joinable, alias, asOf));
+                return index;
+            }
+        }
+    }
+
+    private int aliasAt(int index) {
+        var token = tokens.get(index);
+        if (token.is("AS") && tokens.get(index + 1).isName()) {
+            return index + 1;
+        }
+        return token.isName() && !token.is(NO_ALIAS) && !token.is(AFTER_TABLES) ? index : -1;
+    }
+
+    private int endOfAsOf(TableName table, int start) {
+        int value = start + (tokens.get(start + 4).is("TIMESTAMP") ? 5 : 4);
+        if (tokens.get(start + 1).is("SYSTEM_TIME", "SYSTEM_VERSION")
+                && tokens.get(start + 2).is("AS")
+                && tokens.get(start + 3).is("OF")) {
+            if (tokens.get(value).kind() == Kind.STRING || tokens.get(value).is("{")) {
+                return tokens.after(value);
+            }
+            if (tokens.get(value).kind() == Kind.NUMBER) {
+                return value
+                        + (tokens.get(value + 1).is(".")
+                                        && tokens.get(value + 2).kind() == Kind.NUMBER
+                                ? 3
+                                : 1);
+            }
+        }
+        throw new TarnException(
+                ErrorCode.INVALID_SQL,
+                "cannot read the time travel of %s. Write FOR SYSTEM_TIME AS OF '2026-01-31 12:00:00', or FOR SYSTEM_VERSION AS OF a snapshot's id."
+                        .formatted(table));
+    }
+
+    private AsOf asOf(int start, int end) {
+        boolean byTime = tokens.get(start + 1).is("SYSTEM_TIME");
+        int value = start + (tokens.get(start + 4).is("TIMESTAMP") ? 5 : 4);
+        if (tokens.get(value).is("{")) {
+            return new AsOf(byTime, tokens.get(value + 1).value(), true);
+        }
+        return new AsOf(
+                byTime, end == value + 1 ? tokens.get(value).value() : tokens.text(new Span(value, end)), false);
+    }
+}

@@ -1,0 +1,131 @@
+package io.tarn.query.syntax;
+
+import static java.util.stream.Collectors.toMap;
+
+import io.tarn.common.problem.ErrorCode;
+import io.tarn.common.problem.TarnException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.IntPredicate;
+
+/** The tokens of one statement or expression, whose brackets are known to match. */
+public final class Tokens {
+    private static final int DEEPEST = 300;
+
+    private final List<Token> tokens;
+    private final int[] closings;
+
+    public Tokens(String sql) {
+        tokens = Lexer.split(sql);
+        while (!tokens.isEmpty() && tokens.getLast().is(";")) {
+            tokens.removeLast();
+        }
+        closings = new int[tokens.size()];
+        matchBrackets();
+    }
+
+    /** From {@code start} up to but not including {@code end}. */
+    public record Span(int start, int end) {}
+
+    public int size() {
+        return tokens.size();
+    }
+
+    public Span all() {
+        return new Span(0, size());
+    }
+
+    /** Past either end, a token that is nothing. */
+    public Token get(int index) {
+        return index >= 0 && index < tokens.size() ? tokens.get(index) : Token.NONE;
+    }
+
+    /** As {@link Token#is}, but not where the word can only be a name. */
+    public boolean isKeyword(int index, String... choices) {
+        return get(index).is(choices)
+                && !get(index - 1).is(".", "AS")
+                && !get(index + 1).is(".");
+    }
+
+    public boolean isCall(int index) {
+        return get(index).isName() && get(index + 1).is("(");
+    }
+
+    /** Whether the two words at {@code index} are {@code a.b}, and no part of a longer name. */
+    public boolean isDottedPair(int index) {
+        return get(index).isName()
+                && get(index + 1).is(".")
+                && get(index + 2).isName()
+                && !get(index - 1).is(".")
+                && !get(index + 3).is(".", "(");
+    }
+
+    /** The index after the token, or after the whole bracket that it opens. */
+    public int after(int index) {
+        return Math.max(index, closings[index]) + 1;
+    }
+
+    /** Cuts the span at each token outside brackets that {@code separator} accepts. */
+    public List<Span> split(Span span, IntPredicate separator) {
+        var parts = new ArrayList<Span>();
+        int start = span.start();
+        for (int index = start; index < span.end(); index = after(index)) {
+            if (separator.test(index)) {
+                parts.add(new Span(start, index));
+                start = index + 1;
+            }
+        }
+        parts.add(new Span(start, span.end()));
+        return parts;
+    }
+
+    public String text(Span span) {
+        return text(span, Map.of());
+    }
+
+    /** @param edits text to put in place of spans, which must not overlap */
+    public String text(Span span, Map<Span, String> edits) {
+        var byStart = edits.keySet().stream().collect(toMap(Span::start, edited -> edited));
+        var text = new StringBuilder();
+        int index = span.start();
+        while (index < span.end()) {
+            var edited = byStart.get(index);
+            if (index > span.start() && (get(index).spaced() || edited != null)) {
+                text.append(' ');
+            }
+            text.append(edited == null ? get(index).text() : edits.get(edited));
+            index = edited == null ? index + 1 : edited.end();
+        }
+        return text.toString();
+    }
+
+    private void matchBrackets() {
+        var open = new ArrayDeque<Integer>();
+        for (int index = 0; index < size(); index++) {
+            var token = get(index);
+            if (token.is("(", "[", "{")) {
+                open.push(index);
+            } else if (token.is(")", "]", "}")) {
+                if (open.isEmpty() || "([{".indexOf(get(open.element()).text()) != ")]}".indexOf(token.text())) {
+                    throw refusal("has a '%s' that closes nothing. Check its brackets.".formatted(token.text()));
+                }
+                closings[open.pop()] = index;
+            } else if (token.is(";")) {
+                throw refusal("has more than one statement. Send one at a time.");
+            }
+            if (open.size() > DEEPEST) {
+                throw refusal("nests brackets over %d deep. Simplify it.".formatted(DEEPEST));
+            }
+        }
+        if (!open.isEmpty()) {
+            throw refusal("has a '%s' that is never closed. Check its brackets."
+                    .formatted(get(open.element()).text()));
+        }
+    }
+
+    private static TarnException refusal(String cause) {
+        return new TarnException(ErrorCode.INVALID_SQL, "the SQL " + cause);
+    }
+}
