@@ -39,5 +39,10 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <dependency>
+      <groupId>it.unimi.dsi</groupId>
+      <artifactId>fastutil-core</artifactId>
+      <version>8.5.18</version>
+    </dependency>
   </dependencies>
 </project>

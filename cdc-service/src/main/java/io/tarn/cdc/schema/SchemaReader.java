@@ -9,6 +9,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 
@@ -29,6 +30,16 @@ public final class SchemaReader {
 
     public Map<SourceName, TableSize> sizes(String database) {
         return listed(database, "COALESCE(table_rows, 0), COALESCE(data_length, 0)");
+    }
+
+    /** The default of a database, unless it does not exist. */
+    public Optional<Collation> collation(String database) {
+        return Row.all(queries.rows(
+                        "SELECT default_collation_name FROM information_schema.schemata WHERE schema_name = ?",
+                        database))
+                .stream()
+                .findFirst()
+                .map(row -> Collation.named(row.text(0)));
     }
 
     private Map<SourceName, TableSize> listed(String database, String rowsAndBytes) {

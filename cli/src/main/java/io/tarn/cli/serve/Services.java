@@ -3,6 +3,7 @@ package io.tarn.cli.serve;
 import static java.util.Objects.requireNonNull;
 
 import io.tarn.catalog.CatalogService;
+import io.tarn.cdc.CdcService;
 import io.tarn.common.problem.TarnException;
 import io.tarn.common.service.ServiceContext;
 import io.tarn.gateway.Gateway;
@@ -28,7 +29,7 @@ public final class Services {
 
         services.add(new QueryService(context));
 
-        // services.add(new CdcService(context));
+        services.add(new CdcService(context));
 
         services.add(new Gateway(context));
         requireNonNull(context);

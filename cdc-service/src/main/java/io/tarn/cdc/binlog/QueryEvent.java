@@ -1,0 +1,105 @@
+package io.tarn.cdc.binlog;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import io.tarn.cdc.ddl.LoggedStatement;
+import io.tarn.cdc.source.Source;
+import io.tarn.cdc.type.ByteCursor;
+import io.tarn.cdc.type.Collation;
+import java.util.Arrays;
+
+/** A statement as the binlog holds it: in the character set of the client that sent it, with that session's settings. */
+final class QueryEvent {
+    private static final int FLAGS = 0;
+    private static final int SQL_MODE = 1;
+    private static final int AUTO_INCREMENT = 3;
+    private static final int CHARACTER_SETS = 4;
+    private static final int TIME_ZONE = 5;
+    private static final int CATALOG = 6;
+    private static final int TIME_NAMES = 7;
+    private static final int DATABASE_COLLATION = 8;
+    private static final int UPDATED_TABLES = 9;
+    private static final int INVOKER = 11;
+    private static final int UPDATED_DATABASES = 12;
+    private static final int MICROSECONDS = 13;
+    private static final int EXPLICIT_TIMESTAMP_DEFAULTS = 16;
+    private static final int TOO_MANY_DATABASES = 254;
+    private static final int MARIADB_EXPLICIT_TIMESTAMP_DEFAULTS = 1 << 24;
+    private static final int LOAD_FIELDS = 13;
+
+    private final ByteCursor settings;
+    private final String defaultDatabase;
+    private final ByteCursor bytes;
+    private long sqlMode;
+    private int flags;
+    private int clientCollation;
+    private boolean explicitTimestampDefaults = true;
+
+    QueryEvent(Event event) {
+        var in = event.read();
+        in.skip(2 * Integer.BYTES);
+        int databaseLength = in.u8();
+        in.skip(Short.BYTES);
+        int settingsLength = in.u16();
+        in.skip(event.type() == EventType.EXECUTE_LOAD_QUERY ? LOAD_FIELDS : 0);
+        settings = in.slice(settingsLength);
+        defaultDatabase = in.text(databaseLength);
+        in.skip(1);
+        bytes = event.type() == EventType.COMPRESSED_QUERY ? Event.inflate(in) : in;
+    }
+
+    /** Right for statements that the server wrote itself, and for any in ASCII. */
+    String text() {
+        return new String(bytes.bytes(), bytes.position(), bytes.remaining(), UTF_8);
+    }
+
+    LoggedStatement statement(Source source) {
+        while (settings.remaining() > 0) {
+            readSetting();
+        }
+        var text = text();
+        if (!text.chars().allMatch(character -> character < 0x80)) {
+            for (var collation : source.rows(
+                    "SELECT collation_name FROM information_schema.collations WHERE id = ?", clientCollation)) {
+                text = source.characterSets()
+                        .decode(
+                                Arrays.copyOfRange(bytes.bytes(), bytes.position(), bytes.limit()),
+                                Collation.named(requireNonNull(collation.getFirst())));
+            }
+        }
+        return new LoggedStatement(
+                text,
+                defaultDatabase,
+                sqlMode,
+                source.server().isMariadb()
+                        ? (flags & MARIADB_EXPLICIT_TIMESTAMP_DEFAULTS) != 0
+                        : explicitTimestampDefaults);
+    }
+
+    /** Settings have no lengths, so an unknown one ends the list. Servers add new ones last. */
+    private void readSetting() {
+        switch (settings.u8()) {
+            case FLAGS -> flags = settings.i32();
+            case SQL_MODE -> sqlMode = settings.i64();
+            case CHARACTER_SETS ->
+                clientCollation = settings.slice(3 * Short.BYTES).u16();
+            case EXPLICIT_TIMESTAMP_DEFAULTS -> explicitTimestampDefaults = settings.u8() != 0;
+            case AUTO_INCREMENT -> settings.skip(Integer.BYTES);
+            case TIME_ZONE, CATALOG -> settings.skip(settings.u8());
+            case TIME_NAMES, DATABASE_COLLATION -> settings.skip(Short.BYTES);
+            case UPDATED_TABLES -> settings.skip(Long.BYTES);
+            case MICROSECONDS -> settings.u24();
+            case INVOKER -> {
+                settings.skip(settings.u8());
+                settings.skip(settings.u8());
+            }
+            case UPDATED_DATABASES -> {
+                for (int names = settings.u8() % TOO_MANY_DATABASES; names > 0; ) {
+                    names -= settings.u8() == 0 ? 1 : 0;
+                }
+            }
+            default -> settings.skip(settings.remaining());
+        }
+    }
+}

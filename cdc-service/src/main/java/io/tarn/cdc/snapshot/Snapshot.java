@@ -1,0 +1,219 @@
+package io.tarn.cdc.snapshot;
+
+import static java.util.stream.Collectors.toSet;
+
+import io.tarn.cdc.binlog.Position;
+import io.tarn.cdc.schema.SourceName;
+import io.tarn.cdc.snapshot.TableRead.Marker;
+import io.tarn.cdc.source.Source;
+import io.tarn.cdc.source.Wire;
+import io.tarn.common.bus.Nothing;
+import io.tarn.common.json.Json;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Reads tables on threads of its own: in parallel key ranges where it can, in one transaction where it must. */
+public final class Snapshot implements AutoCloseable {
+    private static final long CHUNK_ROWS = Long.getLong("tarn.snapshot.chunkRows", 500_000);
+    private static final long CHUNK_BYTES = 256 << 20;
+
+    /** A source of queries that several threads can draw from. */
+    private interface Work {
+        @Nullable
+        Consumer<Wire> next();
+    }
+
+    private final Source source;
+    private final Throttle throttle;
+    private final boolean hasBinlog;
+    private final Queue<Work> pending = new ConcurrentLinkedQueue<>();
+    private final Set<Wire> wires = ConcurrentHashMap.newKeySet();
+    private final List<TableRead> reads = new ArrayList<>();
+    private final List<Thread> threads = new ArrayList<>();
+    private final CompletableFuture<Nothing> done = new CompletableFuture<>();
+
+    public Snapshot(Source source, Throttle throttle, boolean hasBinlog) {
+        this.source = source;
+        this.throttle = throttle;
+        this.hasBinlog = hasBinlog;
+    }
+
+    /** Each range is read at a moment of its own, with no lock and no long transaction. */
+    public void addInRanges(TableRead read) {
+        reads.add(read);
+        pending.add(new Work() {
+            private @Nullable KeyRanges ranges;
+
+            @Override
+            public synchronized @Nullable Consumer<Wire> next() {
+                try {
+                    if (ranges == null && !read.isCancelled()) {
+                        ranges = new KeyRanges(
+                                source, read.projection.definition(), read.size.rows(), chunkRows(read), resume(read));
+                    }
+                    var planner = read.isCancelled() ? null : ranges;
+                    var range = planner == null ? null : planner.next();
+                    return planner == null || range == null
+                            ? null
+                            : wire -> guard(List.of(read), wire, () -> readRange(wire, read, planner, range));
+                } catch (RuntimeException e) {
+                    read.fail(e);
+                    return null;
+                }
+            }
+        });
+    }
+
+    /**
+     * The tables are read in one transaction, at a known place in the binlog if there is one.
+     *
+     * @param parents tables whose changes can reach these through foreign keys
+     */
+    public void addAtOnce(List<TableRead> group, Set<SourceName> parents) {
+        reads.addAll(group);
+        var taken = new AtomicBoolean();
+        pending.add(() ->
+                taken.getAndSet(true) ? null : wire -> guard(group, wire, () -> readAtOnce(wire, group, parents)));
+    }
+
+    /** Completes when every table is read, cancelled or has failed. */
+    public CompletableFuture<Nothing> start() {
+        var running = new AtomicInteger(throttle.threads());
+        for (int index = 0; index < throttle.threads(); index++) {
+            threads.add(Thread.ofPlatform().daemon().name("snapshot").start(() -> {
+                try {
+                    work();
+                } catch (Throwable failure) {
+                    done.completeExceptionally(failure);
+                } finally {
+                    if (running.decrementAndGet() == 0) {
+                        done.complete(Nothing.NOTHING);
+                    }
+                }
+            }));
+        }
+        return done;
+    }
+
+    @Override
+    public void close() {
+        reads.forEach(TableRead::cancel);
+        threads.forEach(Thread::interrupt);
+        wires.forEach(Wire::close);
+    }
+
+    private void work() throws InterruptedException {
+        Wire wire = null;
+        try {
+            for (var work = pending.peek(); work != null; work = pending.peek()) {
+                var query = work.next();
+                if (query == null) {
+                    pending.remove(work);
+                    continue;
+                }
+                if (wire == null || !wires.contains(wire)) {
+                    wire = RowReader.connect(source);
+                    wires.add(wire);
+                }
+                var open = wire;
+                throttle.takeTurn(() -> query.accept(open));
+            }
+        } finally {
+            if (wire != null) {
+                wire.close();
+            }
+        }
+    }
+
+    private void readRange(Wire wire, TableRead read, KeyRanges ranges, KeyRanges.Range range) {
+        var chunk = read.destination.chunk(range.number());
+        long rows = copy(wire, read, ranges.condition(range), chunk);
+        end(
+                read,
+                chunk,
+                new Marker(range.upTo(), rows, hasBinlog ? Position.head(source).mark() : 0, false));
+    }
+
+    private void readAtOnce(Wire wire, List<TableRead> group, Set<SourceName> parents) {
+        var unread = group.stream()
+                .filter(read -> !read.isCancelled() && resume(read).isEmpty())
+                .toList();
+        if (unread.isEmpty()) {
+            return;
+        }
+        long mark = 0;
+        if (hasBinlog) {
+            mark = ExactSnapshot.begin(
+                    source,
+                    wire,
+                    unread.stream()
+                            .map(read -> read.projection.definition().name())
+                            .collect(toSet()),
+                    parents);
+        } else {
+            ExactSnapshot.beginAnywhere(wire);
+        }
+        for (var read : unread) {
+            var chunk = read.destination.chunk(0);
+            end(read, chunk, new Marker(List.of(), copy(wire, read, "TRUE", chunk), mark, true));
+        }
+        wire.execute("COMMIT");
+    }
+
+    private long copy(Wire wire, TableRead read, String condition, TableRead.Chunk chunk) {
+        var rows = new AtomicLong();
+        RowReader.read(wire, read.projection, condition, source.characterSets(), throttle.batchRows(), batch -> {
+            if (read.isCancelled()) {
+                throw new CancellationException();
+            }
+            chunk.write(batch);
+            rows.addAndGet(batch.size());
+            read.count(batch.size());
+            throttle.count(batch.size());
+        });
+        return rows.get();
+    }
+
+    private static void end(TableRead read, TableRead.Chunk chunk, Marker marker) {
+        chunk.end(Json.write(marker));
+        read.ended(marker);
+    }
+
+    private static List<List<String>> resume(TableRead read) {
+        var markers = read.destination.open().stream()
+                .map(json -> Json.read(json, Marker.class))
+                .toList();
+        markers.forEach(marker -> {
+            read.count(marker.rows());
+            read.ended(marker);
+        });
+        return markers.stream().map(Marker::upTo).toList();
+    }
+
+    /** A query that ends early leaves its connection in mid-result. */
+    private void guard(List<TableRead> group, Wire wire, Runnable query) {
+        try {
+            query.run();
+        } catch (RuntimeException e) {
+            group.forEach(read -> read.fail(e));
+            wires.remove(wire);
+            wire.close();
+        }
+    }
+
+    private static long chunkRows(TableRead read) {
+        long bytesPerRow = Math.max(1, read.size.bytes() / Math.max(1, read.size.rows()));
+        return Math.clamp(CHUNK_BYTES / bytesPerRow, 1, CHUNK_ROWS);
+    }
+}
