@@ -8,6 +8,7 @@ import io.tarn.common.problem.TarnException;
 import io.tarn.common.service.ServiceContext;
 import io.tarn.gateway.Gateway;
 import io.tarn.query.QueryService;
+import io.tarn.writer.WriterService;
 import io.vertx.core.Deployable;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -25,7 +26,7 @@ public final class Services {
         List<Deployable> services = new ArrayList<>();
         services.add(new CatalogService(context));
 
-        // services.add(new WriterService(context));
+        services.add(new WriterService(context));
 
         services.add(new QueryService(context));
 

@@ -1,0 +1,116 @@
+package io.tarn.writer;
+
+import static java.util.stream.Collectors.toSet;
+
+import io.tarn.common.bus.Endpoint;
+import io.tarn.common.service.ServiceContext;
+import io.tarn.common.stream.WriterEndpoints;
+import io.tarn.writer.index.IndexStore;
+import io.tarn.writer.load.PostgresLoads;
+import io.tarn.writer.maintenance.Maintenance;
+import io.tarn.writer.parquet.PageCache;
+import io.tarn.writer.session.Failures;
+import io.tarn.writer.session.Sessions;
+import io.tarn.writer.session.Surroundings;
+import io.tarn.writer.storage.Lane;
+import io.tarn.writer.storage.MemoryBudget;
+import io.tarn.writer.storage.Parallel;
+import io.tarn.writer.storage.Storage;
+import io.tarn.writer.storage.WriterMetrics;
+import io.vertx.core.Future;
+import io.vertx.core.VerticleBase;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.function.Supplier;
+
+/** The only writer of Iceberg data: it turns streams of changes into files and commits, and keeps the tables tidy. */
+public final class WriterService extends VerticleBase {
+    private static final Duration LONGEST_STOP = Duration.ofSeconds(5);
+
+    private final Surroundings around;
+    private final Sessions sessions;
+
+    public WriterService(ServiceContext services) {
+        this(surroundings(services));
+    }
+
+    WriterService(Surroundings around) {
+        this.around = around;
+        sessions = new Sessions(around);
+    }
+
+    @Override
+    public Future<?> start() {
+        serve(WriterEndpoints.OPEN, sessions::open);
+        serve(WriterEndpoints.CLOSE, sessions::close);
+        serve(WriterEndpoints.APPLY, apply -> sessions.get(apply.session()).apply(apply));
+        serve(WriterEndpoints.COMMIT, commit -> sessions.get(commit.session()).commit(commit));
+        serve(WriterEndpoints.FIND, find -> sessions.get(find.session()).find(find));
+        serve(WriterEndpoints.SCAN, scan -> sessions.get(scan.session()).scan(scan.table()));
+        serve(WriterEndpoints.NEXT_PAGE, next -> sessions.get(next.session()).nextPage(next.cursor()));
+        serve(WriterEndpoints.STAGE, stage -> sessions.get(stage.session()).stage(stage));
+        serve(
+                WriterEndpoints.CHUNK_ROWS,
+                rows -> sessions.get(rows.session())
+                        .load(rows.load())
+                        .write(rows.chunk(), rows.sequence(), rows.batch()));
+        serve(
+                WriterEndpoints.CHUNK_END,
+                end -> sessions.get(end.session()).load(end.load()).end(end.chunk(), end.sequence(), end.marker()));
+        serve(WriterEndpoints.CHECK_WAREHOUSE, _ -> new Lane().run(this::checkWarehouse));
+        Parallel.THREADS.execute(() -> WarmUp.run(around.storage()));
+        return Future.succeededFuture();
+    }
+
+    /** What a session leaves behind when time is up is an orphan for later. */
+    @Override
+    public Future<?> stop() {
+        return Future.fromCompletionStage(sessions.closeAll(), context)
+                .timeout(LONGEST_STOP.toMillis(), TimeUnit.MILLISECONDS)
+                .otherwiseEmpty();
+    }
+
+    private <Q, R> void serve(Endpoint<Q, R> endpoint, Function<Q, CompletableFuture<R>> handler) {
+        around.bus()
+                .serve(
+                        endpoint,
+                        request -> Future.fromCompletionStage(handler.apply(request))
+                                .recover(failure -> Future.failedFuture(Failures.explain(failure))));
+    }
+
+    private void checkWarehouse() {
+        var io = around.storage().io();
+        var location = "%s/check-%s".formatted(around.warehouse().location(), UUID.randomUUID());
+        try (var out = io.newOutputFile(location).createOrOverwrite()) {
+            out.write(0);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        io.deleteFile(location);
+    }
+
+    private static Surroundings surroundings(ServiceContext services) {
+        long heap = Runtime.getRuntime().maxMemory();
+        var budget = new MemoryBudget(heap / 4);
+        var storage = new Storage(
+                services.warehouse().io(),
+                new IndexStore(services.settings().home().resolve("index")),
+                new PageCache(heap / 16),
+                budget,
+                WriterMetrics.register(services.metrics(), budget));
+        Supplier<Set<Long>> holds =
+                () -> services.database().query("SELECT snapshot_id FROM snapshot_holds WHERE until > now()").stream()
+                        .map(row -> row.getLong(0))
+                        .collect(toSet());
+        var maintenance = new Maintenance(storage, services.warehouse(), holds, InstantSource.system());
+        return new Surroundings(
+                services.bus(), services.warehouse(), storage, new PostgresLoads(services.database()), maintenance);
+    }
+}

@@ -1,0 +1,78 @@
+package io.tarn.writer.commit;
+
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.LocationProviders;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableOperations;
+import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.io.LocationProvider;
+import org.jspecify.annotations.Nullable;
+
+/** A table's next metadata, built here step by step. Iceberg's operations commit to it, so they never conflict or retry. */
+public final class MetadataDraft implements TableOperations {
+    private final FileIO io;
+    private TableMetadata current;
+
+    public MetadataDraft(TableMetadata start, FileIO io) {
+        this.current = start;
+        this.io = io;
+    }
+
+    public void change(Consumer<TableMetadata.Builder> changes) {
+        var builder = TableMetadata.buildFrom(current);
+        changes.accept(builder);
+        current = builder.build();
+    }
+
+    /** @param value null to remove the property */
+    public void setProperty(String name, @Nullable String value) {
+        if (!Objects.equals(value, current.properties().get(name))) {
+            change(builder -> {
+                if (value == null) {
+                    builder.removeProperties(Set.of(name));
+                } else {
+                    builder.setProperties(Map.of(name, value));
+                }
+            });
+        }
+    }
+
+    Table table() {
+        return new BaseTable(this, current.location(), _ -> {});
+    }
+
+    @Override
+    public TableMetadata current() {
+        return current;
+    }
+
+    @Override
+    public TableMetadata refresh() {
+        return current;
+    }
+
+    @Override
+    public void commit(TableMetadata base, TableMetadata next) {
+        current = next;
+    }
+
+    @Override
+    public FileIO io() {
+        return io;
+    }
+
+    @Override
+    public String metadataFileLocation(String name) {
+        return current.location() + "/metadata/" + name;
+    }
+
+    @Override
+    public LocationProvider locationProvider() {
+        return LocationProviders.locationsFor(current.location(), Map.of());
+    }
+}

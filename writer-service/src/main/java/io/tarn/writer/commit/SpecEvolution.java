@@ -1,0 +1,170 @@
+package io.tarn.writer.commit;
+
+import static java.util.stream.Collectors.toSet;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.tarn.writer.table.Specs;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.ManifestContent;
+import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.ManifestFiles;
+import org.apache.iceberg.ManifestReader;
+import org.apache.iceberg.ManifestWriter;
+import org.apache.iceberg.PartitionField;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.TableMetadataParser;
+import org.apache.iceberg.util.JsonUtil;
+
+/** Keeps a table's partition specs readable while its columns change. */
+final class SpecEvolution {
+    private final MetadataDraft draft;
+
+    SpecEvolution(MetadataDraft draft) {
+        this.draft = draft;
+    }
+
+    /** A spec with the same transforms, and the ids and names that the table has for them or new ones. */
+    static PartitionSpec inTermsOf(List<PartitionSpec> specs, int lastFieldId, Schema schema, PartitionSpec wanted) {
+        var known = specs.stream().flatMap(spec -> spec.fields().stream()).toList();
+        var taken = known.stream().map(PartitionField::name).collect(Collectors.toCollection(HashSet::new));
+        var parts = new ArrayList<Specs.Part>();
+        int id = lastFieldId;
+        for (PartitionField field : wanted.fields()) {
+            var transform = field.transform().toString();
+            var same = known.stream()
+                    .filter(old -> old.sourceId() == field.sourceId()
+                            && old.transform().toString().equals(transform))
+                    .findFirst();
+            parts.add(
+                    same.isPresent()
+                            ? new Specs.Part(
+                                    field.sourceId(),
+                                    transform,
+                                    same.get().fieldId(),
+                                    same.get().name())
+                            : new Specs.Part(field.sourceId(), transform, ++id, freshName(field, schema, taken)));
+        }
+        return Specs.of(schema, parts);
+    }
+
+    /** The table's spec for files written under this one, which it adds if need be. */
+    PartitionSpec register(PartitionSpec written) {
+        var table = draft.current();
+        var spec = Specs.survives(written, table.schema())
+                ? inTermsOf(table.specs(), table.lastAssignedPartitionId(), table.schema(), written)
+                : PartitionSpec.unpartitioned();
+        if (table.specs().stream().noneMatch(spec::compatibleWith)) {
+            draft.change(builder -> builder.addPartitionSpec(spec));
+        }
+        return draft.current().specs().stream()
+                .filter(spec::compatibleWith)
+                .findFirst()
+                .orElseThrow();
+    }
+
+    /**
+     * Readers fail on a manifest whose spec has lost a source column. So before that happens its files move, without
+     * being rewritten, to manifests of the unpartitioned spec.
+     */
+    void prepareFor(Schema next, Stamp stamp) {
+        var table = draft.current();
+        var outgrown = table.currentSnapshot() == null
+                ? List.<ManifestFile>of()
+                : table.currentSnapshot().allManifests(draft.io()).stream()
+                        .filter(manifest -> !Specs.survives(table.spec(manifest.partitionSpecId()), next))
+                        .toList();
+        if (!outgrown.isEmpty()) {
+            var unpartitioned = register(PartitionSpec.unpartitioned());
+            var update = draft.table().rewriteManifests();
+            for (ManifestFile manifest : outgrown) {
+                update.deleteManifest(manifest);
+                if (manifest.hasAddedFiles() || manifest.hasExistingFiles()) {
+                    update.addManifest(move(manifest, unpartitioned));
+                }
+            }
+            stamp.commit(update, draft.current());
+        }
+        renameFieldsThatClashWith(next);
+    }
+
+    private ManifestFile move(ManifestFile manifest, PartitionSpec spec) {
+        var table = draft.current();
+        var target = draft.io().newOutputFile(draft.metadataFileLocation(UUID.randomUUID() + "-m0.avro"));
+        return manifest.content() == ManifestContent.DATA
+                ? copy(
+                        manifest,
+                        ManifestFiles.read(manifest, draft.io(), table.specsById()),
+                        ManifestFiles.write(table.formatVersion(), spec, target, null),
+                        file -> Specs.relabel(file, spec))
+                : copy(
+                        manifest,
+                        ManifestFiles.readDeleteManifest(manifest, draft.io(), table.specsById()),
+                        ManifestFiles.writeDeleteManifest(table.formatVersion(), spec, target, null),
+                        file -> Specs.relabel(file, spec));
+    }
+
+    private static <F extends ContentFile<F>> ManifestFile copy(
+            ManifestFile manifest, ManifestReader<F> from, ManifestWriter<F> to, UnaryOperator<F> relabel) {
+        try (from;
+                to) {
+            from.forEach(file -> to.existing(
+                    relabel.apply(file), manifest.snapshotId(), file.dataSequenceNumber(), file.fileSequenceNumber()));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return to.toManifestFile();
+    }
+
+    /** Iceberg refuses a column named as a partition field of any spec, and has no call to rename one in an old spec. */
+    private void renameFieldsThatClashWith(Schema next) {
+        var clashing = draft.current().specs().stream()
+                .flatMap(spec -> spec.fields().stream())
+                .filter(field -> clashes(field.name(), field, next))
+                .map(PartitionField::fieldId)
+                .collect(toSet());
+        if (clashing.isEmpty()) {
+            return;
+        }
+        // A change of any kind enters the last metadata file in the log, which the copy would not know of.
+        draft.change(builder -> builder.setProperties(draft.current().properties()));
+        var json = JsonUtil.parse(TableMetadataParser.toJson(draft.current()), node -> node);
+        for (JsonNode spec : json.get("partition-specs")) {
+            for (JsonNode field : spec.get("fields")) {
+                int id = field.get("field-id").intValue();
+                if (clashing.contains(id)) {
+                    ((ObjectNode) field).put("name", "_tarn_" + id);
+                }
+            }
+        }
+        draft.commit(draft.current(), TableMetadataParser.fromJson(json));
+    }
+
+    /** The customary name, in the letters that every reader of Avro takes. */
+    private static String freshName(PartitionField field, Schema schema, Set<String> taken) {
+        var name = schema.findField(field.sourceId()).name().replaceAll("[^A-Za-z0-9_]|^(?=\\d)", "_");
+        if (!field.transform().isIdentity()) {
+            name += "_" + field.transform().toString().replace("[", "_").replace("]", "");
+        }
+        while (clashes(name, field, schema) || !taken.add(name)) {
+            name += "_";
+        }
+        return name;
+    }
+
+    private static boolean clashes(String name, PartitionField field, Schema schema) {
+        var column = schema.findField(name);
+        return column != null
+                && !(column.fieldId() == field.sourceId() && field.transform().isIdentity());
+    }
+}

@@ -1,0 +1,45 @@
+package io.tarn.writer.commit;
+
+import java.util.Optional;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotUpdate;
+import org.apache.iceberg.TableMetadata;
+
+/** What each snapshot's summary says of the commit that made it. */
+public record Stamp(long number, String position) {
+    private static final String NUMBER = "tarn.commit";
+    private static final String POSITION = "tarn.position";
+    private static final String LINEAGE = "tarn.lineage";
+
+    /** Empty for another engine's snapshot. */
+    public static Optional<Long> numberOf(Snapshot snapshot) {
+        return entry(snapshot, NUMBER).map(Long::valueOf);
+    }
+
+    /**
+     * Equal for snapshots that Tarn made one upon the other, with no rollback or other engine between them. A file is
+     * in an unbroken stretch of these.
+     */
+    public static String lineageOf(Snapshot snapshot) {
+        return entry(snapshot, LINEAGE).orElse("foreign-" + snapshot.snapshotId());
+    }
+
+    /** Manifests are handled on this thread: Iceberg waits for its own pool by sleeping. */
+    void commit(SnapshotUpdate<?> update, TableMetadata base) {
+        var parent = base.currentSnapshot();
+        var lineage = Optional.ofNullable(parent)
+                .filter(_ -> parent.sequenceNumber() == base.lastSequenceNumber())
+                .flatMap(_ -> entry(parent, LINEAGE))
+                .orElse(Long.toString(base.nextSequenceNumber()));
+        update.set(NUMBER, Long.toString(number));
+        update.set(POSITION, position);
+        update.set(LINEAGE, lineage);
+        update.scanManifestsWith(SameThread.EXECUTOR);
+        update.writeManifestsWith(SameThread.EXECUTOR, 1);
+        update.commit();
+    }
+
+    private static Optional<String> entry(Snapshot snapshot, String name) {
+        return Optional.ofNullable(snapshot.summary()).map(summary -> summary.get(name));
+    }
+}

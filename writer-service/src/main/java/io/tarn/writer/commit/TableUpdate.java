@@ -1,0 +1,148 @@
+package io.tarn.writer.commit;
+
+import io.tarn.writer.table.Delta;
+import io.tarn.writer.table.FileSet;
+import io.tarn.writer.table.Layout;
+import io.tarn.writer.table.Specs;
+import io.tarn.writer.table.StoredFiles;
+import io.tarn.writer.table.TableRows;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.SnapshotSummary;
+import org.apache.iceberg.SnapshotUpdate;
+import org.apache.iceberg.SortOrder;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.io.FileIO;
+
+/** Builds one table's part in a commit: its schema and spec, and a snapshot for each change of its files. */
+public final class TableUpdate {
+    private static final int FORMAT_VERSION = 2;
+    private static final Map<String, String> PROPERTIES = Map.of(
+            TableProperties.PARQUET_COMPRESSION, "zstd",
+            TableProperties.METADATA_DELETE_AFTER_COMMIT_ENABLED, "true",
+            TableProperties.METADATA_PREVIOUS_VERSIONS_MAX, "20",
+            TableProperties.MANIFEST_MIN_MERGE_COUNT, "8",
+            // Taking one file out of a manifest rewrites all of it.
+            TableProperties.MANIFEST_TARGET_SIZE_BYTES, Integer.toString(512 << 10));
+
+    private final MetadataDraft draft;
+    private final SpecEvolution specs;
+    private final Stamp stamp;
+    private final Set<String> added = new HashSet<>();
+    private final List<String> removed = new ArrayList<>();
+
+    /** @param io for manifests and delete files */
+    public TableUpdate(TableMetadata base, FileIO io, Stamp stamp) {
+        this.stamp = stamp;
+        draft = new MetadataDraft(base, io);
+        specs = new SpecEvolution(draft);
+    }
+
+    public static TableMetadata newTable(Layout layout) {
+
+        return TableMetadata.buildFromEmpty(FORMAT_VERSION)
+                .assignUUID()
+                .setLocation(layout.location())
+                .setCurrentSchema(layout.schema(), layout.schema().highestFieldId())
+                .setDefaultPartitionSpec(
+                        SpecEvolution.inTermsOf(List.of(), Specs.FIRST_FIELD_ID - 1, layout.schema(), layout.spec()))
+                .setDefaultSortOrder(SortOrder.unsorted())
+                .setProperties(PROPERTIES)
+                .build();
+    }
+
+    public MetadataDraft draft() {
+        return draft;
+    }
+
+    /** The data files that it brings into the table. */
+    public Set<String> added() {
+        return added;
+    }
+
+    /** The data files that it takes out. */
+    public List<String> removed() {
+        return removed;
+    }
+
+    public void write(TableRows rows) {
+        rows.flush();
+        var layout = rows.layout();
+        boolean newSchema = !layout.schema().sameSchema(draft.current().schema());
+        if (newSchema) {
+            specs.prepareFor(layout.schema(), stamp);
+        }
+        var replaced = rows.replacesAll() ? StoredFiles.read(draft.current(), draft.io(), Set.of()) : StoredFiles.NONE;
+        adopt(layout);
+        var delta = rows.filesIfRead()
+                .map(files -> seal(files, layout))
+                .orElse(Delta.NONE)
+                .removing(replaced);
+        if (!delta.isEmpty()) {
+            var update = draft.table().newRowDelta();
+            delta.added().forEach(update::addRows);
+            delta.addedDeletes().forEach(update::addDeletes);
+            delta.removed().forEach(update::removeRows);
+            delta.removedDeletes().forEach(update::removeDeletes);
+            commit(update, delta);
+        } else if (newSchema || draft.current().currentSnapshot() == null) {
+            // A read that is pinned to a snapshot has that snapshot's schema.
+            stamp.commit(draft.table().newAppend(), draft.current());
+        }
+    }
+
+    /** Makes a snapshot of a compaction that has been swapped into the files. */
+    public void replace(TableRows rows) {
+        var delta = seal(rows.files(), rows.layout());
+        var update = draft.table()
+                .newRewrite()
+                .validateFromSnapshot(draft.current().currentSnapshot().snapshotId());
+        delta.added().forEach(update::addFile);
+        delta.addedDeletes().forEach(update::addFile);
+        delta.removed().forEach(update::deleteFile);
+        delta.removedDeletes().forEach(update::deleteFile);
+        commit(update, delta);
+    }
+
+    private void adopt(Layout layout) {
+        var table = draft.current();
+        var schema = layout.schema();
+        var spec = SpecEvolution.inTermsOf(table.specs(), table.lastAssignedPartitionId(), schema, layout.spec());
+        if (!schema.sameSchema(table.schema()) || !spec.compatibleWith(table.spec())) {
+            draft.change(
+                    builder -> builder.setCurrentSchema(schema, Math.max(table.lastColumnId(), schema.highestFieldId()))
+                            .setDefaultPartitionSpec(spec)
+                            .setDefaultSortOrder(SortOrder.unsorted()));
+        }
+        draft.setProperty(
+                TableProperties.MAX_SNAPSHOT_AGE_MS,
+                Long.toString(layout.shape().retention().toMillis()));
+    }
+
+    private Delta seal(FileSet files, Layout layout) {
+        files.label(layout.schema(), specs::register);
+        return files.seal(layout, draft.io());
+    }
+
+    private void commit(SnapshotUpdate<?> update, Delta delta) {
+        stamp.commit(update, draft.current());
+        // Iceberg passes over a file that it does not find, and the table would then have its rows twice.
+        checkRemoved(SnapshotSummary.DELETED_FILES_PROP, delta.removed());
+        checkRemoved(SnapshotSummary.REMOVED_DELETE_FILES_PROP, delta.removedDeletes());
+        delta.added().forEach(file -> added.add(file.location()));
+        delta.removed().forEach(file -> removed.add(file.location()));
+    }
+
+    private void checkRemoved(String count, List<? extends ContentFile<?>> files) {
+        var found = Long.parseLong(draft.current().currentSnapshot().summary().getOrDefault(count, "0"));
+        if (found < files.stream().map(ContentFile::location).distinct().count()) {
+            throw new IllegalStateException("A snapshot of %s has %s=%d, but should remove %s"
+                    .formatted(draft.current().location(), count, found, files));
+        }
+    }
+}

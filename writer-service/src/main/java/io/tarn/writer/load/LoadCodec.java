@@ -1,0 +1,57 @@
+package io.tarn.writer.load;
+
+import io.tarn.common.definition.Partitioning;
+import io.tarn.common.json.Json;
+import io.tarn.common.stream.TableShape;
+import io.tarn.writer.table.Layout;
+import io.tarn.writer.table.LiveFile;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.apache.iceberg.ContentFileParser;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.SchemaParser;
+import org.apache.iceberg.util.JsonUtil;
+
+/** A load's layout and files as JSON. */
+final class LoadCodec {
+    private record Stored(
+            String location, String schema, List<String> key, Partitioning partitioning, Duration retention) {}
+
+    private LoadCodec() {}
+
+    static String write(Layout layout) {
+        var shape = layout.shape();
+        return Json.write(new Stored(
+                layout.location(),
+                SchemaParser.toJson(layout.schema()),
+                shape.key(),
+                shape.partitioning(),
+                shape.retention()));
+    }
+
+    static Layout readLayout(String json) {
+        var stored = Json.read(json, Stored.class);
+        var schema = SchemaParser.fromJson(stored.schema());
+        var shape = new TableShape(Layout.fieldsOf(schema), stored.key(), stored.partitioning(), stored.retention());
+        return new Layout(stored.location(), shape, schema);
+    }
+
+    static String write(LiveFile file, Layout layout) {
+        return ContentFileParser.toJson(file.data(), layout.spec());
+    }
+
+    static LiveFile readFile(String json, Layout layout) {
+        var spec = layout.spec();
+        return new LiveFile(
+                (DataFile) JsonUtil.parse(json, node -> ContentFileParser.fromJson(node, Map.of(spec.specId(), spec))),
+                spec);
+    }
+
+    static List<String> locations(List<StagedLoads.Chunk> chunks) {
+        return chunks.stream()
+                .flatMap(chunk -> chunk.files().stream())
+                .map(json -> JsonUtil.parse(json, node -> JsonUtil.getString("file-path", node)))
+                .toList();
+    }
+}

@@ -1,0 +1,29 @@
+package io.tarn.writer.load;
+
+import java.util.List;
+import java.util.UUID;
+
+/** Where loads and their finished chunks are listed, so that they survive a restart. */
+public interface StagedLoads {
+    /** @param layout as {@link LoadCodec} writes it */
+    record Entry(UUID id, int table, String layout) {}
+
+    /** @param files as {@link LoadCodec} writes them */
+    record Chunk(int number, String marker, List<String> files) {}
+
+    List<Entry> list(String stream);
+
+    /** Adds the load, or replaces its layout. */
+    void save(String stream, Entry load);
+
+    /** With its chunks. */
+    void remove(UUID load);
+
+    /** In order. */
+    List<Chunk> chunks(UUID load);
+
+    /** Replaces a chunk with the same number. */
+    void saveChunk(UUID load, Chunk chunk);
+
+    void removeChunks(UUID load, int firstNumber);
+}

@@ -1,0 +1,85 @@
+package io.tarn.writer.session;
+
+import io.tarn.common.bus.Nothing;
+import io.tarn.common.catalog.CatalogEndpoints;
+import io.tarn.common.problem.ErrorCode;
+import io.tarn.common.problem.TarnException;
+import io.tarn.common.stream.WriterEndpoints;
+import io.tarn.writer.storage.Lane;
+import io.tarn.writer.storage.Sequence;
+import io.tarn.writer.table.Layout;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** The one session of each stream. */
+public final class Sessions {
+    private final Surroundings around;
+    private final Map<String, Slot> streams = new ConcurrentHashMap<>();
+    private final Map<UUID, Session> open = new ConcurrentHashMap<>();
+
+    /** Its fields are used only on its lane. */
+    private static final class Slot {
+        final Lane lane = new Lane();
+        long fence = Long.MIN_VALUE;
+
+        @Nullable
+        UUID id;
+
+        @Nullable
+        Session session;
+    }
+
+    public Sessions(Surroundings around) {
+        this.around = around;
+    }
+
+    public CompletableFuture<WriterEndpoints.Opened> open(WriterEndpoints.Open request) {
+        var slot = streams.computeIfAbsent(request.stream(), _ -> new Slot());
+        return slot.lane.submit(() -> {
+            if (slot.id != null && open.containsKey(slot.id) && request.fence() < slot.fence) {
+                throw new TarnException(
+                        ErrorCode.FENCED, "'%s' has a newer owner, so this one stops.".formatted(request.stream()));
+            }
+            if (slot.id != null && slot.session != null) {
+                open.remove(slot.id);
+                // A commit of the earlier session must have landed or failed before the catalog is read.
+                slot.session.close().join();
+            }
+            var record = around.bus().call(CatalogEndpoints.LOAD_STREAM, request.stream());
+            slot.session = new Session(request, record, around);
+            slot.id = UUID.randomUUID();
+            slot.fence = request.fence();
+            open.put(slot.id, slot.session);
+            var tables = new HashMap<Integer, WriterEndpoints.StoredTable>();
+            record.tables()
+                    .forEach((number, table) -> tables.put(
+                            number,
+                            new WriterEndpoints.StoredTable(
+                                    table.name(),
+                                    Layout.unmappedIn(table.metadata().schema()) != null)));
+            return new WriterEndpoints.Opened(slot.id, record.checkpoint(), record.state(), tables);
+        });
+    }
+
+    public Session get(UUID id) {
+        var session = open.get(id);
+        if (session == null) {
+            throw Sequence.broken("the writer has no session " + id);
+        }
+        return session;
+    }
+
+    /** A session that has already ended is no error. */
+    public CompletableFuture<Nothing> close(UUID id) {
+        var session = open.remove(id);
+        return session == null ? CompletableFuture.completedFuture(Nothing.NOTHING) : session.close();
+    }
+
+    public CompletableFuture<Void> closeAll() {
+        return CompletableFuture.allOf(open.keySet().stream().map(this::close).toArray(CompletableFuture[]::new));
+    }
+}

@@ -1,0 +1,119 @@
+package io.tarn.writer.table;
+
+import io.tarn.common.definition.Partitioning;
+import io.tarn.common.json.Json;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DataFiles;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileContent;
+import org.apache.iceberg.FileMetadata;
+import org.apache.iceberg.Metrics;
+import org.apache.iceberg.PartitionData;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.PartitionSpecParser;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.StructLike;
+import org.jspecify.annotations.Nullable;
+
+/** Partition specs, and the files that belong to them. */
+public final class Specs {
+    public static final int FIRST_FIELD_ID = 1000;
+
+    /** One field of a spec. */
+    public record Part(int sourceId, String transform, int fieldId, String name) {}
+
+    private Specs() {}
+
+    static PartitionSpec of(Schema schema, Partitioning partitioning) {
+        var parts = new ArrayList<Part>();
+        for (var part : partitioning.parts()) {
+            int id = FIRST_FIELD_ID + parts.size();
+            parts.add(new Part(Layout.column(schema, part.column()).fieldId(), part.transform(), id, "_tarn_" + id));
+        }
+        return of(schema, parts);
+    }
+
+    /** Iceberg's builder does not let its callers choose field ids; its parser does. */
+    public static PartitionSpec of(Schema schema, List<Part> parts) {
+        var spec = Json.MAPPER.createObjectNode().put("spec-id", 0);
+        var fields = spec.putArray("fields");
+        parts.forEach(part -> fields.addObject()
+                .put("source-id", part.sourceId())
+                .put("transform", part.transform())
+                .put("field-id", part.fieldId())
+                .put("name", part.name()));
+        return PartitionSpecParser.fromJson(schema, spec);
+    }
+
+    /** Whether the schema still has every source column of the spec, with the same type. */
+    public static boolean survives(PartitionSpec spec, Schema schema) {
+        return spec.fields().stream().allMatch(field -> {
+            var type = schema.findType(field.sourceId());
+            return type != null && type.equals(spec.schema().findType(field.sourceId()));
+        });
+    }
+
+    /** The same file under a spec that has the same transforms, or none. */
+    public static DataFile relabel(DataFile file, PartitionSpec spec) {
+        return DataFiles.builder(spec)
+                .withPath(file.location())
+                .withFormat(file.format())
+                .withFileSizeInBytes(file.fileSizeInBytes())
+                .withMetrics(metrics(file))
+                .withSplitOffsets(file.splitOffsets())
+                .withPartition(partition(file, spec))
+                .build();
+    }
+
+    public static DeleteFile relabel(DeleteFile file, PartitionSpec spec) {
+        var builder = FileMetadata.deleteFileBuilder(spec)
+                .ofPositionDeletes()
+                .withPath(file.location())
+                .withFormat(file.format())
+                .withFileSizeInBytes(file.fileSizeInBytes())
+                .withMetrics(metrics(file))
+                .withSplitOffsets(file.splitOffsets())
+                .withReferencedDataFile(file.referencedDataFile())
+                .withPartition(partition(file, spec));
+        if (file.content() == FileContent.EQUALITY_DELETES) {
+            builder.ofEqualityDeletes(
+                    file.equalityFieldIds().stream().mapToInt(id -> id).toArray());
+        }
+        return builder.build();
+    }
+
+    /** Nulls included. */
+    static List<@Nullable Object> values(StructLike partition) {
+        var values = new ArrayList<@Nullable Object>();
+        for (int field = 0; field < partition.size(); field++) {
+            values.add(partition.get(field, Object.class));
+        }
+        return values;
+    }
+
+    static StructLike partition(PartitionSpec spec, List<@Nullable Object> values) {
+        var partition = new PartitionData(spec.partitionType());
+        for (int field = 0; field < partition.size(); field++) {
+            partition.set(field, values.get(field));
+        }
+        return partition;
+    }
+
+    private static StructLike partition(ContentFile<?> file, PartitionSpec spec) {
+        return spec.fields().isEmpty() ? partition(spec, List.of()) : file.partition();
+    }
+
+    private static Metrics metrics(ContentFile<?> file) {
+        return new Metrics(
+                file.recordCount(),
+                file.columnSizes(),
+                file.valueCounts(),
+                file.nullValueCounts(),
+                file.nanValueCounts(),
+                file.lowerBounds(),
+                file.upperBounds());
+    }
+}

@@ -1,0 +1,45 @@
+package io.tarn.writer;
+
+import io.tarn.writer.load.StagedLoads;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.UUID;
+
+final class MemoryLoads implements StagedLoads {
+    private final Map<UUID, Entry> loads = new HashMap<>();
+    private final Map<UUID, TreeMap<Integer, Chunk>> chunks = new HashMap<>();
+
+    @Override
+    public synchronized List<Entry> list(String stream) {
+        return List.copyOf(loads.values());
+    }
+
+    @Override
+    public synchronized void save(String stream, Entry load) {
+        loads.put(load.id(), load);
+        chunks.putIfAbsent(load.id(), new TreeMap<>());
+    }
+
+    @Override
+    public synchronized void remove(UUID load) {
+        loads.remove(load);
+        chunks.remove(load);
+    }
+
+    @Override
+    public synchronized List<Chunk> chunks(UUID load) {
+        return List.copyOf(chunks.getOrDefault(load, new TreeMap<>()).values());
+    }
+
+    @Override
+    public synchronized void saveChunk(UUID load, Chunk chunk) {
+        chunks.get(load).put(chunk.number(), chunk);
+    }
+
+    @Override
+    public synchronized void removeChunks(UUID load, int firstNumber) {
+        chunks.get(load).tailMap(firstNumber).clear();
+    }
+}
