@@ -79,6 +79,11 @@
         <artifactId>zstd-jni</artifactId>
         <version>1.6.0-1</version>
       </dependency>
+      <dependency>
+        <groupId>org.yaml</groupId>
+        <artifactId>snakeyaml</artifactId>
+        <version>2.7</version>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 

@@ -7,6 +7,8 @@
   </appender>
 
   <logger name="io.tarn" level="${TARN_LOG:-info}"/>
+  <!-- It warns at every start that Hadoop's metrics are missing. Its failures are thrown. -->
+  <logger name="org.apache.iceberg.aws.s3.S3FileIO" level="error"/>
   <root level="warn">
     <appender-ref ref="console"/>
   </root>
