@@ -141,8 +141,8 @@ public final class TableUpdate {
     private void checkRemoved(String count, List<? extends ContentFile<?>> files) {
         var found = Long.parseLong(draft.current().currentSnapshot().summary().getOrDefault(count, "0"));
         if (found < files.stream().map(ContentFile::location).distinct().count()) {
-            throw new IllegalStateException("A snapshot of %s has %s=%d, but should remove %s"
-                    .formatted(draft.current().location(), count, found, files));
+            throw new IllegalStateException("A snapshot of %s has %s=%d instead of %d"
+                    .formatted(draft.current().location(), count, found, files.size()));
         }
     }
 }

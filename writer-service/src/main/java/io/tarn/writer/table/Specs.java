@@ -33,7 +33,9 @@ public final class Specs {
             int id = FIRST_FIELD_ID + parts.size();
             parts.add(new Part(Layout.column(schema, part.column()).fieldId(), part.transform(), id, "_tarn_" + id));
         }
-        return of(schema, parts);
+        var spec = of(schema, parts);
+        // Iceberg calls a spec of only void fields unpartitioned, and then cannot find its files to remove them.
+        return spec.isPartitioned() ? spec : PartitionSpec.unpartitioned();
     }
 
     /** Iceberg's builder does not let its callers choose field ids; its parser does. */
