@@ -6,6 +6,7 @@ import io.tarn.common.bus.Bus;
 import io.tarn.common.bus.Nothing;
 import io.tarn.common.definition.ConnectionSpec;
 import io.tarn.common.definition.JobSpec;
+import io.tarn.common.job.JobEndpoints;
 import io.tarn.common.job.SourceEndpoints;
 import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
@@ -68,7 +69,7 @@ final class ConnectionRoutes {
         definitions.put(CONNECTIONS, name, spec);
         var jobs = dependants(name);
         Future.join(jobs.stream()
-                        .map(job -> JobRoutes.reconcileIfDefined(bus, job))
+                        .map(job -> JobRoutes.unlessDeleted(bus.request(JobEndpoints.RECONCILE, job)))
                         .toList())
                 .await();
         return new Resource(name, spec, new Status(jobs));

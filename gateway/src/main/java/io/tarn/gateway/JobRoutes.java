@@ -17,7 +17,9 @@ import io.tarn.common.state.Definitions;
 import io.tarn.common.state.Events;
 import io.tarn.common.state.StoredJob;
 import io.vertx.core.Future;
+import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** Defines and steers jobs. Each change is stored first, and cdc-service is then told to look again. */
 final class JobRoutes {
@@ -38,7 +40,11 @@ final class JobRoutes {
     }
 
     void register(Api api) {
-        api.get("/jobs", _ -> definitions.jobs().stream().map(this::describe).toList());
+        api.get(
+                "/jobs",
+                _ -> definitions.jobs().stream()
+                        .flatMap(this::describeUnlessDeleted)
+                        .toList());
         api.get("/jobs/:name", call -> describe(job(call)));
         api.put(
                 "/jobs/:name",
@@ -65,11 +71,10 @@ final class JobRoutes {
     }
 
     /** A job that is gone has no status to answer with. */
-    static Future<Nothing> reconcileIfDefined(Bus bus, String job) {
-        return bus.request(JobEndpoints.RECONCILE, job)
-                .map(Nothing.NOTHING)
+    static Future<Optional<JobStatus>> unlessDeleted(Future<JobStatus> reply) {
+        return reply.map(Optional::of)
                 .recover(failure -> TarnException.from(failure).code() == ErrorCode.NOT_FOUND
-                        ? Future.succeededFuture(Nothing.NOTHING)
+                        ? Future.succeededFuture(Optional.empty())
                         : Future.failedFuture(failure));
     }
 
@@ -114,7 +119,8 @@ final class JobRoutes {
 
     private Nothing delete(String name) {
         definitions.delete(JOBS, name);
-        return reconcileIfDefined(bus, name).await();
+        unlessDeleted(bus.request(JobEndpoints.RECONCILE, name)).await();
+        return Nothing.NOTHING;
     }
 
     private JobStatus steer(ApiCall call, Consumer<String> change) {
@@ -126,6 +132,13 @@ final class JobRoutes {
 
     private Resource describe(StoredJob job) {
         return new Resource(job.name(), job.spec(), bus.call(JobEndpoints.STATUS, job.name()));
+    }
+
+    private Stream<Resource> describeUnlessDeleted(StoredJob job) {
+        return unlessDeleted(bus.request(JobEndpoints.STATUS, job.name()))
+                .await()
+                .map(status -> new Resource(job.name(), job.spec(), status))
+                .stream();
     }
 
     private StoredJob job(ApiCall call) {
