@@ -12,11 +12,15 @@ import io.tarn.e2e.rig.Mysql;
 import io.tarn.e2e.rig.Rig;
 import io.tarn.e2e.rig.SourceDatabase;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.math.BigDecimal;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
 
@@ -72,10 +76,10 @@ final class Source implements AutoCloseable {
         }
         loaded = new Moment(start("loaded"), folder.resolve("loaded"));
         changed = new Moment(start("changed"), folder.resolve("changed"));
-        if (!restartBinlog(loaded.server())
-                .equals(List.of(changes().file(), changes().position()))) {
-            throw new IllegalStateException("the two servers' binlogs do not meet. Delete " + folder);
-        }
+        restartBinlog(
+                loaded.server(),
+                creationSecond(
+                        changed.folder().resolve("data").resolve(changes().file())));
     }
 
     private void prepare() throws IOException {
@@ -90,7 +94,7 @@ final class Source implements AutoCloseable {
         System.out.println("Making the changes (first time only)");
         Changes changes;
         try (Mysql server = start("changed")) {
-            List<String> start = restartBinlog(server);
+            List<String> start = restartBinlog(server, Instant.now().getEpochSecond());
             long rows =
                     Long.parseLong(run(server, "changes.sql").lines().toList().getLast());
             changes = new Changes(start.get(0), start.get(1), rows);
@@ -102,9 +106,18 @@ final class Source implements AutoCloseable {
         return new Mysql(new EmbeddedMysql(EmbeddedMysql.Build.of(Tool.MYSQL_8_4), folder.resolve(moment), FLAGS));
     }
 
+    /** A binlog file's first event says when it was made, which is how a reader tells files of one name apart. */
+    private static long creationSecond(Path binlog) throws IOException {
+        try (InputStream in = Files.newInputStream(binlog)) {
+            return Integer.toUnsignedLong(ByteBuffer.wrap(in.readNBytes(8))
+                    .order(ByteOrder.LITTLE_ENDIAN)
+                    .getInt(4));
+        }
+    }
+
     /** Returns the file and position at which the empty binlog stands. */
-    private static List<String> restartBinlog(Mysql server) {
-        server.database("").execute("RESET BINARY LOGS AND GTIDS");
+    private static List<String> restartBinlog(Mysql server, long second) {
+        server.database("").execute("SET timestamp = " + second, "RESET BINARY LOGS AND GTIDS");
         return server.database("").query("SHOW BINARY LOG STATUS").getFirst().subList(0, 2);
     }
 
