@@ -203,7 +203,7 @@ public final class BinlogReader implements AutoCloseable {
                 end(false, listener);
             }
             default -> {
-                hearer(listener).statement(query.statement(source));
+                query.statement(source).ifPresent(hearer(listener)::statement);
                 if (place != Place.INSIDE) {
                     end(false, listener);
                 }

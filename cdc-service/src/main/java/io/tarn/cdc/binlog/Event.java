@@ -13,7 +13,7 @@ import java.util.zip.InflaterInputStream;
  * @param serverId of the server that first ran it
  * @param end the lower 32 bits of the next event's offset, or 0 for an event that is not in the file
  */
-record Event(int type, long seconds, long serverId, long length, long end, ByteCursor body) {
+record Event(int type, long seconds, long serverId, long length, long end, int flags, ByteCursor body) {
     static final int HEADER = 19;
     static final int LENGTH_AT = 9;
 
@@ -24,8 +24,7 @@ record Event(int type, long seconds, long serverId, long length, long end, ByteC
         long serverId = in.u32();
         long length = in.u32();
         long end = in.u32();
-        in.skip(Short.BYTES);
-        return new Event(type, seconds, serverId, length, end, in);
+        return new Event(type, seconds, serverId, length, end, in.u16(), in);
     }
 
     /** A cursor of one's own over the body. */

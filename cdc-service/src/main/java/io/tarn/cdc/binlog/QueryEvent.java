@@ -8,6 +8,7 @@ import io.tarn.cdc.source.Source;
 import io.tarn.cdc.type.ByteCursor;
 import io.tarn.cdc.type.Collation;
 import java.util.Arrays;
+import java.util.Optional;
 
 /** A statement as the binlog holds it: in the character set of the client that sent it, with that session's settings. */
 final class QueryEvent {
@@ -24,6 +25,11 @@ final class QueryEvent {
     private static final int UPDATED_DATABASES = 12;
     private static final int MICROSECONDS = 13;
     private static final int EXPLICIT_TIMESTAMP_DEFAULTS = 16;
+    private static final int MARIADB_MICROSECONDS = 128;
+    private static final int MARIADB_XID = 129;
+    private static final int MARIADB_ALTER_PHASE = 130;
+    private static final int ALTER_STARTED_OR_ROLLED_BACK = 2 | 8;
+    private static final int THREAD_SPECIFIC = 4;
     private static final int TOO_MANY_DATABASES = 254;
     private static final int MARIADB_EXPLICIT_TIMESTAMP_DEFAULTS = 1 << 24;
     private static final int LOAD_FIELDS = 13;
@@ -31,12 +37,15 @@ final class QueryEvent {
     private final ByteCursor settings;
     private final String defaultDatabase;
     private final ByteCursor bytes;
+    private final boolean threadSpecific;
+    private boolean takesEffect = true;
     private long sqlMode;
     private int flags;
     private int clientCollation;
     private boolean explicitTimestampDefaults = true;
 
     QueryEvent(Event event) {
+        threadSpecific = (event.flags() & THREAD_SPECIFIC) != 0;
         var in = event.read();
         in.skip(2 * Integer.BYTES);
         int databaseLength = in.u8();
@@ -54,9 +63,13 @@ final class QueryEvent {
         return new String(bytes.bytes(), bytes.position(), bytes.remaining(), UTF_8);
     }
 
-    LoggedStatement statement(Source source) {
+    /** Empty for the first of the two events that MariaDB logs for one ALTER under {@code binlog_alter_two_phase}. */
+    Optional<LoggedStatement> statement(Source source) {
         while (settings.remaining() > 0) {
             readSetting();
+        }
+        if (!takesEffect) {
+            return Optional.empty();
         }
         var text = text();
         if (!text.chars().allMatch(character -> character < 0x80)) {
@@ -68,13 +81,14 @@ final class QueryEvent {
                                 Collation.named(requireNonNull(collation.getFirst())));
             }
         }
-        return new LoggedStatement(
+        return Optional.of(new LoggedStatement(
                 text,
                 defaultDatabase,
                 sqlMode,
                 source.server().isMariadb()
                         ? (flags & MARIADB_EXPLICIT_TIMESTAMP_DEFAULTS) != 0
-                        : explicitTimestampDefaults);
+                        : explicitTimestampDefaults,
+                threadSpecific));
     }
 
     /** Settings have no lengths, so an unknown one ends the list. Servers add new ones last. */
@@ -88,8 +102,10 @@ final class QueryEvent {
             case AUTO_INCREMENT -> settings.skip(Integer.BYTES);
             case TIME_ZONE, CATALOG -> settings.skip(settings.u8());
             case TIME_NAMES, DATABASE_COLLATION -> settings.skip(Short.BYTES);
-            case UPDATED_TABLES -> settings.skip(Long.BYTES);
-            case MICROSECONDS -> settings.u24();
+            case UPDATED_TABLES, MARIADB_XID -> settings.skip(Long.BYTES);
+            case MICROSECONDS, MARIADB_MICROSECONDS -> settings.u24();
+            case MARIADB_ALTER_PHASE ->
+                takesEffect = (settings.slice(settings.remaining()).u8() & ALTER_STARTED_OR_ROLLED_BACK) == 0;
             case INVOKER -> {
                 settings.skip(settings.u8());
                 settings.skip(settings.u8());

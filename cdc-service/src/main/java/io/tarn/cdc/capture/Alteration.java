@@ -61,7 +61,8 @@ final class Alteration {
         return !job.outbox().hasUnmapped(target)
                 || before.names().stream()
                         .filter(this::mayBeUnmapped)
-                        .allMatch(name -> name.equals(formerNames.get(name))
+                        .allMatch(name -> altered.keepsUnmapped()
+                                && name.equals(formerNames.get(name))
                                 && sourceType(before, name).equals(sourceType(after, name)));
     }
 

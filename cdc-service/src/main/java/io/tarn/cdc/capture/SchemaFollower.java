@@ -7,6 +7,7 @@ import io.tarn.cdc.binlog.BinlogReader;
 import io.tarn.cdc.ddl.LoggedStatement;
 import io.tarn.cdc.ddl.SchemaChange;
 import io.tarn.cdc.ddl.StatementReader;
+import io.tarn.cdc.schema.SchemaReader;
 import io.tarn.cdc.schema.SourceName;
 import io.tarn.cdc.schema.TableDefinition;
 import io.tarn.cdc.table.History.Op;
@@ -64,6 +65,8 @@ final class SchemaFollower {
                 case SchemaChange.Renamed renamed -> rename(renamed.from(), renamed.to());
                 case SchemaChange.Truncated truncated -> truncate(truncated.name(), stream);
                 case SchemaChange.Dropped _, SchemaChange.DatabaseDropped _ -> affected.forEach(this::drop);
+                case SchemaChange.Written _, SchemaChange.Untraceable _ ->
+                    affected.forEach(table -> lifecycle.redescribeWithDescendants(table, SchemaChange.Written.REASON));
                 case SchemaChange.Unknown unknown ->
                     lifecycle.redescribeWithDescendants(unknown.name(), unknown.reason());
             }
@@ -115,14 +118,27 @@ final class SchemaFollower {
             case SchemaChange.Truncated truncated -> List.of(truncated.name());
             case SchemaChange.Dropped dropped -> List.of(dropped.name());
             case SchemaChange.Unknown unknown -> List.of(unknown.name());
+            case SchemaChange.Written written ->
+                firesTriggers(written.name()) ? knownTables() : List.of(written.name());
+            case SchemaChange.Untraceable _ -> knownTables();
             case SchemaChange.DatabaseDropped dropped ->
-                Stream.concat(
-                                tables.all().stream().map(Target::source),
-                                tables.definitions().stream().map(TableDefinition::name))
+                knownTables().stream()
                         .filter(table -> table.database().equals(dropped.database()))
-                        .distinct()
                         .toList();
         };
+    }
+
+    private boolean firesTriggers(SourceName table) {
+        return job.selection().databases().contains(table.database())
+                && new SchemaReader(job.source()).hasTriggers(table);
+    }
+
+    private List<SourceName> knownTables() {
+        return Stream.concat(
+                        tables.all().stream().map(Target::source),
+                        tables.definitions().stream().map(TableDefinition::name))
+                .distinct()
+                .toList();
     }
 
     private void create(SchemaChange.Created created, long mark) {

@@ -10,7 +10,6 @@ import io.debezium.ddl.parser.mysql.generated.MySqlParser.CheckOrReferencesConte
 import io.debezium.ddl.parser.mysql.generated.MySqlParser.CreateIndexContext;
 import io.debezium.ddl.parser.mysql.generated.MySqlParser.StandaloneAlterCommandsContext;
 import io.debezium.ddl.parser.mysql.generated.MySqlParser.TableConstraintDefContext;
-import io.tarn.cdc.ddl.ColumnEdits.Slot;
 import io.tarn.cdc.schema.Column;
 import io.tarn.cdc.schema.Column.Fallback;
 import io.tarn.cdc.schema.Column.Generation;
@@ -20,6 +19,9 @@ import io.tarn.cdc.type.Collation;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 import org.antlr.v4.runtime.tree.Trees;
 import org.jspecify.annotations.Nullable;
 
@@ -32,7 +34,7 @@ final class Alteration {
     private final ConstraintEdits existing;
     private final Constraints added;
     private final OptionClauses options;
-    private boolean convertsText;
+
     private boolean changesRows;
 
     Alteration(Context context, Grammar grammar, TableDefinition before) {
@@ -77,7 +79,7 @@ final class Alteration {
 
     SchemaChange.Altered result() {
         var collation = options.collation(before.collation());
-        if (convertsText) {
+        if (options.converts()) {
             convertText(requireNonNull(collation));
         }
         var slots = columns.apply(collation);
@@ -95,14 +97,26 @@ final class Alteration {
         }
         var after = added.addTo(new TableDefinition(
                 before.name(),
-                slots.stream().map(Slot::column).toList(),
+                slots.stream()
+                        .map(slot -> withRenamedInputs(slot.column(), newNames))
+                        .toList(),
                 existing.indexes(newNames, newColumns),
                 existing.foreignKeys(newNames),
                 options.engine(before.engine()),
                 collation,
                 before.hashColumns()));
-        boolean keepsRows = !changesRows && new RowProof(context.statement(), before, after).holdsFor(slots);
-        return new SchemaChange.Altered(before.name(), after, formerNames, keepsRows);
+        var proof = new RowProof(context.statement(), before, after);
+        return new SchemaChange.Altered(
+                before.name(), after, formerNames, !changesRows && proof.holdsFor(slots), proof.keepsUnmapped());
+    }
+
+    /** MariaDB lets a column be renamed under the expressions that read it. */
+    private static Column withRenamedInputs(Column column, Map<String, String> newNames) {
+        var renamed = newNames.entrySet().stream()
+                .filter(names -> column.reads(names.getKey()))
+                .map(Map.Entry::getValue);
+        return column.withInputs(
+                Stream.concat(column.inputs().stream(), renamed).distinct().toList());
     }
 
     private void convertText(Collation collation) {
@@ -153,7 +167,6 @@ final class Alteration {
                 options.convertTo(
                         clause.charsetName(),
                         clause.collate() == null ? null : clause.collate().collationName());
-                convertsText = true;
             }
             case "alter", "disable", "enable", "force", "order" -> {}
             default -> throw new Unsure("one of its clauses is not known");
@@ -181,7 +194,8 @@ final class Alteration {
                 added.add(column, null);
                 changesRows |= former.generation() != Generation.NONE
                         || clause.fieldDefinition().AS_SYMBOL() != null
-                        || (column.type().isZeroFilled() && RowProof.hasGeneratedColumns(before));
+                        || (column.type().isZeroFilled()
+                                && !before.computedFrom(List.of(former.name())).isEmpty());
             }
         }
     }

@@ -10,6 +10,7 @@ import io.tarn.cdc.type.Collation;
 import io.tarn.cdc.type.LabelledType;
 import io.tarn.cdc.type.MysqlType;
 import io.tarn.common.batch.DataType;
+import java.util.List;
 import java.util.Objects;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
@@ -38,7 +39,8 @@ record ColumnClause(Context context, String name, FieldDefinitionContext field) 
                 fallback = fallback(value == null ? null : value.signedLiteralOrNull(), type);
             }
         }
-        return new Column(name, type, nullable, generation(), fallback, autoIncrement);
+        var inputs = field.AS_SYMBOL() == null ? List.<String>of() : Grammar.names(field.exprWithParentheses());
+        return new Column(name, type, nullable, generation(), inputs, fallback, autoIncrement);
     }
 
     /** @param value null for an expression */

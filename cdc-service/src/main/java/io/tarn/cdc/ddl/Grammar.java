@@ -1,13 +1,17 @@
 package io.tarn.cdc.ddl;
 
+import static java.util.stream.Collectors.joining;
+
 import io.debezium.ddl.parser.mysql.generated.MySqlLexer;
 import io.debezium.ddl.parser.mysql.generated.MySqlParser;
+import io.debezium.ddl.parser.mysql.generated.MySqlParser.ExprWithParenthesesContext;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.antlr.v4.runtime.BailErrorStrategy;
 import org.antlr.v4.runtime.CharStreams;
 import org.antlr.v4.runtime.CommonToken;
@@ -20,11 +24,12 @@ import org.antlr.v4.runtime.misc.ParseCancellationException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Parses one statement with Oracle's grammar of MySQL. Expressions never matter here, and are the slowest part of the
- * grammar, so each is replaced by a constant. MariaDB's common additions are put in MySQL's words.
+ * Parses one statement with Oracle's grammar of MySQL. Expressions are the slowest part of the
+ * grammar, so each becomes one token that lists its names. MariaDB's common additions are put in MySQL's words.
  */
 final class Grammar {
     private static final int SERVER_VERSION = 90_600;
+    private static final String NAME_SEPARATOR = "\0";
     private static final String[] BEFORE_EXPRESSION = {"DEFAULT", "AS", "CHECK", "(", ","};
     private static final String[] RESERVED_BY_MYSQL_ONLY = {
         "EMPTY", "FUNCTION", "GROUPS", "LAG", "LEAD", "RANK", "ROW", "SYSTEM", "WINDOW"
@@ -80,6 +85,11 @@ final class Grammar {
         return next >= 0 && next <= clause.getStop().getTokenIndex();
     }
 
+    /** The words of an expression that may be names. */
+    static List<String> names(ExprWithParenthesesContext expression) {
+        return List.of(expression.expr().getText().split(NAME_SEPARATOR, -1));
+    }
+
     /** The keyword that the token stands for, in lower case: {@code int} for INTEGER. */
     static String keyword(Token token) {
         return MySqlLexer.VOCABULARY
@@ -93,9 +103,17 @@ final class Grammar {
         var word = words.get(index);
         if (word.is("(") && index > 0 && words.get(index - 1).is(BEFORE_EXPRESSION)) {
             add(MySqlLexer.OPEN_PAR_SYMBOL, "(");
-            add(MySqlLexer.INT_NUMBER, "0");
+            int end = words.find(index + 1, ")");
+            add(
+                    MySqlLexer.INT_NUMBER,
+                    IntStream.range(index, end)
+                            .mapToObj(words::get)
+                            .filter(Word::mayBeName)
+                            .map(Word::text)
+                            .distinct()
+                            .collect(joining(NAME_SEPARATOR)));
             add(MySqlLexer.CLOSE_PAR_SYMBOL, ")");
-            return words.find(index + 1, ")") + 1 - index;
+            return end + 1 - index;
         }
         if (mariadb && word.is("IF")) {
             afterCondition.set(tokens.size());

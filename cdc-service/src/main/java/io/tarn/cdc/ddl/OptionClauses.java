@@ -23,6 +23,7 @@ final class OptionClauses {
     private @Nullable String engine;
     private @Nullable String characterSet;
     private @Nullable String collation;
+    private boolean converts;
 
     OptionClauses(boolean mariadb) {
         this.mariadb = mariadb;
@@ -54,6 +55,8 @@ final class OptionClauses {
                     .orElseThrow(() -> new Unsure("its engine may not keep the rows it is given"));
         } else if (option.UNION_SYMBOL() != null) {
             throw new Unsure("it merges other tables");
+        } else if (converts && (option.defaultCharset() != null || option.defaultCollation() != null)) {
+            throw new Unsure("it converts text and sets a default character set at once");
         } else if (option.defaultCharset() != null) {
             characterSet = option.defaultCharset().charsetName().getText();
         } else if (option.defaultCollation() != null) {
@@ -67,8 +70,13 @@ final class OptionClauses {
     }
 
     void convertTo(@Nullable ParserRuleContext characterSet, @Nullable CollationNameContext collation) {
+        converts = true;
         this.characterSet = characterSet == null ? "DEFAULT" : characterSet.getText();
         this.collation = collation == null ? null : collation.getText();
+    }
+
+    boolean converts() {
+        return converts;
     }
 
     String engine(String inherited) {

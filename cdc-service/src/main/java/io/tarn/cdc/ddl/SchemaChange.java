@@ -15,8 +15,15 @@ public sealed interface SchemaChange {
      * @param formerNames new name to old, for each column that was there before
      * @param keepsRows whether it is proven that no row is gone, that the old columns' values in the lake stay as they
      *     are up to a promotion that Iceberg allows, and that new columns are null
+     * @param keepsUnmapped false if dates that do not exist may have changed: a lax ALTER that copies a table turns
+     *     those that its session would not accept into zero dates
      */
-    record Altered(SourceName name, TableDefinition after, Map<String, String> formerNames, boolean keepsRows)
+    record Altered(
+            SourceName name,
+            TableDefinition after,
+            Map<String, String> formerNames,
+            boolean keepsRows,
+            boolean keepsUnmapped)
             implements SchemaChange {
         public String nameAfter(String formerName) {
             return formerNames.entrySet().stream()
@@ -34,6 +41,14 @@ public sealed interface SchemaChange {
     record DatabaseDropped(String database) implements SchemaChange {}
 
     record Truncated(SourceName name) implements SchemaChange {}
+
+    /** DML logged as SQL has written the table, if there is one of that name, and has fired its triggers. */
+    record Written(SourceName name) implements SchemaChange {
+        public static final String REASON = "a session logged its change as SQL, not as rows";
+    }
+
+    /** The call of a stored function was logged as SQL, and may have written any table. */
+    record Untraceable() implements SchemaChange {}
 
     /**
      * The table, if there is one of that name, may have changed in a way that cannot be followed.

@@ -1,7 +1,5 @@
 package io.tarn.cdc.ddl;
 
-import io.tarn.cdc.type.Strictness;
-
 /** The bits of {@code sql_mode} that bear on DDL. MySQL and MariaDB number them alike. */
 enum SqlMode {
     REAL_AS_FLOAT(0),
@@ -12,8 +10,6 @@ enum SqlMode {
     NO_BACKSLASH_ESCAPES(20),
     STRICT_TRANS_TABLES(21),
     STRICT_ALL_TABLES(22),
-    NO_ZERO_IN_DATE(23),
-    NO_ZERO_DATE(24),
     PAD_CHAR_TO_FULL_LENGTH(31);
 
     private final int bit;
@@ -26,12 +22,8 @@ enum SqlMode {
         return (statement.sqlMode() & (1L << bit)) != 0;
     }
 
-    static Strictness strictness(LoggedStatement statement, boolean transactional) {
-        if (!STRICT_ALL_TABLES.isOn(statement) && !(transactional && STRICT_TRANS_TABLES.isOn(statement))) {
-            return Strictness.LAX;
-        }
-        return NO_ZERO_DATE.isOn(statement) && NO_ZERO_IN_DATE.isOn(statement)
-                ? Strictness.STRICT_WITH_DATES
-                : Strictness.STRICT;
+    /** Whether the statement fails on a value that does not fit, where a lax one would change it without a trace. */
+    static boolean isStrict(LoggedStatement statement, boolean transactional) {
+        return STRICT_ALL_TABLES.isOn(statement) || (transactional && STRICT_TRANS_TABLES.isOn(statement));
     }
 }

@@ -1,10 +1,14 @@
 package io.tarn.cdc.ddl;
 
+import io.tarn.cdc.ddl.SchemaChange.Altered;
+import io.tarn.cdc.ddl.SchemaChange.Created;
 import io.tarn.cdc.ddl.SchemaChange.DatabaseDropped;
 import io.tarn.cdc.ddl.SchemaChange.Dropped;
 import io.tarn.cdc.ddl.SchemaChange.Renamed;
 import io.tarn.cdc.ddl.SchemaChange.Truncated;
 import io.tarn.cdc.ddl.SchemaChange.Unknown;
+import io.tarn.cdc.ddl.SchemaChange.Untraceable;
+import io.tarn.cdc.ddl.SchemaChange.Written;
 import io.tarn.cdc.schema.SourceName;
 import io.tarn.cdc.schema.TableDefinition;
 import io.tarn.cdc.type.Collation;
@@ -30,8 +34,7 @@ public final class StatementReader {
         var reader = new StatementReader(false, false);
         var create = "CREATE TABLE t (id INT NOT NULL, PRIMARY KEY (id)) CHARSET utf8mb4";
         var alter = "ALTER TABLE t ADD COLUMN note VARCHAR(10) DEFAULT NULL AFTER id, MODIFY id BIGINT";
-        if (reader.read(new LoggedStatement(create, "d", 0), _ -> null).getFirst()
-                instanceof SchemaChange.Created created) {
+        if (reader.read(new LoggedStatement(create, "d", 0), _ -> null).getFirst() instanceof Created created) {
             reader.read(new LoggedStatement(alter, "d", 0), _ -> created.definition());
         }
     }
@@ -50,8 +53,26 @@ public final class StatementReader {
             LoggedStatement statement,
             Function<SourceName, @Nullable TableDefinition> known,
             Function<String, @Nullable Collation> databaseCollation) {
-        var context = new Context(statement, mariadb, lowerCaseNames, known);
-        var words = new Words(statement);
+        var changes = read(new Context(statement, mariadb, lowerCaseNames, known), databaseCollation);
+        return statement.usesTemporaryTables()
+                ? changes.stream().flatMap(change -> doubted(change).stream()).toList()
+                : changes;
+    }
+
+    /** The server logs the dropping of temporary tables apart, but not their other changes. */
+    private static List<SchemaChange> doubted(SchemaChange change) {
+        var reason = "a statement may have changed either it or a temporary table of its name";
+        return switch (change) {
+            case Created created -> List.of(new Created(created.name(), null, created.ifNotExists()));
+            case Altered altered -> unknown(List.of(altered.name()), reason);
+            case Truncated truncated -> unknown(List.of(truncated.name()), reason);
+            case Renamed renamed -> unknown(List.of(renamed.from(), renamed.to()), reason);
+            default -> List.of(change);
+        };
+    }
+
+    private static List<SchemaChange> read(Context context, Function<String, @Nullable Collation> databaseCollation) {
+        var words = new Words(context.statement());
         int start = words.match(0, "SET", "STATEMENT") ? words.find(0, "FOR") + 1 : 0;
         int object = words.skip(start + 1, "OR", "REPLACE", "ONLINE", "OFFLINE", "IGNORE");
         var tables = new TableStatements(context, words, start, object);
@@ -69,7 +90,9 @@ public final class StatementReader {
             case "RENAME" -> words.get(object).is("TABLE", "TABLES") ? rename(context, words, object) : List.of();
             case "TRUNCATE" -> List.of(new Truncated(context.name(words, words.skip(object, "TABLE"))));
             case "INSERT", "REPLACE", "UPDATE", "DELETE", "LOAD", "WITH" ->
-                unknown(new Targets(context, words).of(start), "a session logged its change as SQL, not as rows");
+                new Targets(context, words)
+                        .of(start).stream().<SchemaChange>map(Written::new).toList();
+            case "SELECT", "DO", "CALL" -> List.of(new Untraceable());
             case "REPAIR" ->
                 unknown(new Targets(context, words).between(start, Integer.MAX_VALUE), "REPAIR TABLE may drop rows");
             default -> List.of();

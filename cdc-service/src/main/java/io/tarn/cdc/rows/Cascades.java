@@ -3,7 +3,6 @@ package io.tarn.cdc.rows;
 import static java.util.stream.Collectors.toSet;
 
 import io.tarn.cdc.binlog.RowsEvent;
-import io.tarn.cdc.schema.Column;
 import io.tarn.cdc.schema.ForeignKey.Action;
 import io.tarn.cdc.schema.SourceName;
 import io.tarn.cdc.schema.TableDefinition;
@@ -176,9 +175,8 @@ final class Cascades {
     private void update(Link link, Target state, Batch rows, @Nullable Batch reference) {
         var projection = tables.projection(state);
         var referring = link.key().columns();
-        if (link.child().columns().stream()
-                .anyMatch(column -> projection.names().contains(column.name())
-                        && column.generation() == Column.Generation.VIRTUAL)) {
+        if (link.child().computedFrom(referring).stream()
+                .anyMatch(column -> projection.names().contains(column.name()))) {
             giveUp(link);
             return;
         }

@@ -2,14 +2,19 @@ package io.tarn.cdc.schema;
 
 import io.tarn.cdc.type.MysqlType;
 import io.tarn.common.batch.BatchBuilder;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** @param fallback what an INSERT stores when it leaves the column out */
+/**
+ * @param inputs for a generated column, the columns that its expression reads; it may list other names too
+ * @param fallback what an INSERT stores when it leaves the column out
+ */
 public record Column(
         String name,
         MysqlType type,
         boolean nullable,
         Generation generation,
+        List<String> inputs,
         Fallback fallback,
         boolean autoIncrement) {
     public enum Generation {
@@ -55,18 +60,26 @@ public record Column(
     }
 
     public Column withName(String name) {
-        return new Column(name, type, nullable, generation, fallback, autoIncrement);
+        return new Column(name, type, nullable, generation, inputs, fallback, autoIncrement);
     }
 
     public Column withType(MysqlType type) {
-        return new Column(name, type, nullable, generation, fallback, autoIncrement);
+        return new Column(name, type, nullable, generation, inputs, fallback, autoIncrement);
     }
 
     public Column withFallback(Fallback fallback) {
-        return new Column(name, type, nullable, generation, fallback, autoIncrement);
+        return new Column(name, type, nullable, generation, inputs, fallback, autoIncrement);
+    }
+
+    public Column withInputs(List<String> inputs) {
+        return new Column(name, type, nullable, generation, inputs, fallback, autoIncrement);
+    }
+
+    public boolean reads(String column) {
+        return inputs.stream().anyMatch(column::equalsIgnoreCase);
     }
 
     public Column required() {
-        return new Column(name, type, false, generation, fallback, autoIncrement);
+        return new Column(name, type, false, generation, inputs, fallback, autoIncrement);
     }
 }

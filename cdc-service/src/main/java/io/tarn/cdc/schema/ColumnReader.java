@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -28,6 +29,7 @@ final class ColumnReader {
                     .orElseThrow(),
             false,
             Generation.NONE,
+            List.of(),
             Fallback.NULL,
             true);
 
@@ -41,6 +43,7 @@ final class ColumnReader {
     private static final int NULLABLE = 5;
     private static final int DEFAULT = 6;
     private static final int EXTRA = 7;
+    private static final int EXPRESSION = 8;
 
     private final Dictionary dictionary;
     private final Map<SourceName, List<Row>> rows;
@@ -48,7 +51,7 @@ final class ColumnReader {
     ColumnReader(Dictionary dictionary) {
         this.dictionary = dictionary;
         rows = dictionary.select(
-                "ordinal_position, column_name, data_type, column_type, collation_name, is_nullable, column_default, extra",
+                "ordinal_position, column_name, data_type, column_type, collation_name, is_nullable, column_default, extra, generation_expression",
                 "columns",
                 "TRUE");
         rows.values().forEach(columns -> columns.sort(Comparator.comparingLong(row -> row.number(POSITION))));
@@ -78,6 +81,7 @@ final class ColumnReader {
                     type(table, row),
                     row.text(NULLABLE).equals("YES"),
                     generation(extra),
+                    inputs(table, row),
                     extra.contains("default_generated") ? Fallback.UNCERTAIN : fallback(row),
                     extra.contains("auto_increment")));
         }
@@ -108,6 +112,19 @@ final class ColumnReader {
         return Stream.of(sizes.group(1), sizes.group(2))
                 .filter(Objects::nonNull)
                 .map(Integer::valueOf)
+                .toList();
+    }
+
+    /** The server escapes and re-encodes names in an expression, so any but a plain one counts as being there. */
+    private List<String> inputs(SourceName table, Row row) {
+        var expression = row.text(EXPRESSION).toLowerCase(Locale.ROOT);
+        if (expression.isEmpty()) {
+            return List.of();
+        }
+        var words = Set.copyOf(List.of(expression.split("\\W+", -1)));
+        return requireNonNull(rows.get(table)).stream()
+                .map(column -> column.text(NAME))
+                .filter(name -> !name.matches("\\w+") || words.contains(name.toLowerCase(Locale.ROOT)))
                 .toList();
     }
 

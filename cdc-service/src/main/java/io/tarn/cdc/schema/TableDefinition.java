@@ -5,6 +5,8 @@ import static java.util.stream.Collectors.toSet;
 import io.tarn.cdc.ddl.SchemaChange;
 import io.tarn.cdc.type.Collation;
 import io.tarn.common.batch.Field;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -61,6 +63,21 @@ public record TableDefinition(
                 .filter(index -> columns.get(index).isNamed(column))
                 .findFirst()
                 .orElse(-1);
+    }
+
+    /** The generated columns whose values may depend on these, directly or through others. */
+    public List<Column> computedFrom(Collection<String> sources) {
+        var found = new ArrayList<Column>();
+        var reached = new ArrayList<>(sources);
+        for (int next = 0; next < reached.size(); next++) {
+            for (var column : columns) {
+                if (column.reads(reached.get(next)) && !found.contains(column)) {
+                    found.add(column);
+                    reached.add(column.name());
+                }
+            }
+        }
+        return found;
     }
 
     /** The names that the server chose for foreign keys follow the table's, and so do its references to itself. */

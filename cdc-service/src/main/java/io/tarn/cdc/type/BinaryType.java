@@ -33,7 +33,7 @@ record BinaryType(Storage storage) implements MysqlType {
     }
 
     @Override
-    public boolean keepsValuesOf(MysqlType former, Strictness strictness) {
+    public boolean keepsValuesOf(MysqlType former, boolean strict) {
         return equals(former)
                 || (former instanceof BinaryType old
                         && !isPadded()

@@ -54,7 +54,7 @@ record BitType(int bits) implements MysqlType {
     }
 
     @Override
-    public boolean keepsValuesOf(MysqlType former, Strictness strictness) {
+    public boolean keepsValuesOf(MysqlType former, boolean strict) {
         return former instanceof BitType old && bits >= old.bits && lakeType().equals(old.lakeType());
     }
 

@@ -76,12 +76,9 @@ record DateTimeType(int fraction) implements MysqlType {
         }
     }
 
-    /** More digits would change the unmapped text of a zero date, so the ALTER must be one that fails on them. */
     @Override
-    public boolean keepsValuesOf(MysqlType former, Strictness strictness) {
-        return former instanceof DateTimeType old
-                && (fraction == old.fraction
-                        || (fraction > old.fraction && strictness == Strictness.STRICT_WITH_DATES));
+    public boolean keepsValuesOf(MysqlType former, boolean strict) {
+        return former instanceof DateTimeType old && fraction >= old.fraction;
     }
 
     @Override

@@ -69,12 +69,12 @@ record DecimalType(int precision, int scale, boolean unsigned) implements MysqlT
     }
 
     @Override
-    public boolean keepsValuesOf(MysqlType former, Strictness strictness) {
+    public boolean keepsValuesOf(MysqlType former, boolean strict) {
         return former instanceof DecimalType old
                 && scale == old.scale
                 && precision >= old.precision
                 && isText() == old.isText()
-                && (old.unsigned || !unsigned || strictness.refusesMisfits());
+                && (old.unsigned || !unsigned || strict);
     }
 
     private boolean isText() {

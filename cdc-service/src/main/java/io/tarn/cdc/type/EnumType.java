@@ -36,10 +36,9 @@ record EnumType(List<String> labels, Collation labelCollation) implements Labell
 
     /** MySQL converts by label, so their order is free, unless two of them compare as equal: a strict ALTER fails then. */
     @Override
-    public boolean keepsValuesOf(MysqlType former, Strictness strictness) {
+    public boolean keepsValuesOf(MysqlType former, boolean strict) {
         return former instanceof EnumType old
-                && (continues(old, strictness)
-                        || (strictness.refusesMisfits() && Set.copyOf(labels).containsAll(old.labels)));
+                && (continues(old, strict) || (strict && Set.copyOf(labels).containsAll(old.labels)));
     }
 
     @Override

@@ -52,7 +52,7 @@ record FloatingType(int bytes, List<Integer> rounding, boolean unsigned) impleme
     }
 
     @Override
-    public boolean keepsValuesOf(MysqlType former, Strictness strictness) {
+    public boolean keepsValuesOf(MysqlType former, boolean strict) {
         return equals(former)
                 || (former instanceof FloatingType old
                         && bytes >= old.bytes

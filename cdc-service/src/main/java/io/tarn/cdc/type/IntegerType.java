@@ -88,14 +88,14 @@ record IntegerType(int bytes, boolean unsigned) implements MysqlType {
     }
 
     @Override
-    public boolean keepsValuesOf(MysqlType former, Strictness strictness) {
+    public boolean keepsValuesOf(MysqlType former, boolean strict) {
         if (!(former instanceof IntegerType old)) {
             return false;
         }
         boolean holdsAll = valueBits() >= old.valueBits() && (old.unsigned || !unsigned);
         boolean promotes =
                 lakeType().equals(old.lakeType()) || (old.lakeType() == Primitive.INT && lakeType() == Primitive.LONG);
-        return promotes && (holdsAll || strictness.refusesMisfits());
+        return promotes && (holdsAll || strict);
     }
 
     private int valueBits() {

@@ -52,15 +52,15 @@ public sealed interface LabelledType extends MysqlType permits EnumType, SetType
 
     @Override
     default boolean computesLike(MysqlType former) {
-        return former instanceof LabelledType old && continues(old, Strictness.LAX);
+        return former instanceof LabelledType old && continues(old, false);
     }
 
     /** Whether labels were only appended, and still compare as they did. */
-    default boolean continues(LabelledType former, Strictness strictness) {
+    default boolean continues(LabelledType former, boolean strict) {
         int count = former.labels().size();
         return labels().size() >= count
                 && labels().subList(0, count).equals(former.labels())
-                && (labelCollation().equals(former.labelCollation()) || strictness.refusesMisfits());
+                && (labelCollation().equals(former.labelCollation()) || strict);
     }
 
     default byte[][] encodedLabels() {

@@ -78,9 +78,11 @@ public sealed interface MysqlType
 
     /**
      * Whether an ALTER from the former type to this one is sure to leave every value in the lake as it is, up to a
-     * promotion that Iceberg allows.
+     * promotion that Iceberg allows. The text of an unmapped value may still change.
+     *
+     * @param strict whether the ALTER fails on a value that does not fit
      */
-    default boolean keepsValuesOf(MysqlType former, Strictness strictness) {
+    default boolean keepsValuesOf(MysqlType former, boolean strict) {
         return equals(former);
     }
 

@@ -50,8 +50,8 @@ record SetType(List<String> labels, Collation labelCollation) implements Labelle
     }
 
     @Override
-    public boolean keepsValuesOf(MysqlType former, Strictness strictness) {
-        return equals(former) || (former instanceof SetType old && continues(old, strictness) && !labels.contains(""));
+    public boolean keepsValuesOf(MysqlType former, boolean strict) {
+        return equals(former) || (former instanceof SetType old && continues(old, strict) && !labels.contains(""));
     }
 
     @Override

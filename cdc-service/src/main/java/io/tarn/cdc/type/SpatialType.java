@@ -23,7 +23,7 @@ record SpatialType(String name) implements MysqlType {
     }
 
     @Override
-    public boolean keepsValuesOf(MysqlType former, Strictness strictness) {
+    public boolean keepsValuesOf(MysqlType former, boolean strict) {
         return equals(former) || (former instanceof SpatialType && name.equals("geometry"));
     }
 

@@ -37,7 +37,7 @@ record TextType(Storage storage, Collation collation) implements MysqlType {
     }
 
     @Override
-    public boolean keepsValuesOf(MysqlType former, Strictness strictness) {
+    public boolean keepsValuesOf(MysqlType former, boolean strict) {
         if (!(former instanceof TextType old)
                 || !collation.holdsAllOf(old.collation)
                 || (isPadded() && !old.isPadded())) {

@@ -48,8 +48,8 @@ record TimestampType(int fraction) implements MysqlType {
     }
 
     @Override
-    public boolean keepsValuesOf(MysqlType former, Strictness strictness) {
-        return former instanceof TimestampType old && inUtc().keepsValuesOf(old.inUtc(), strictness);
+    public boolean keepsValuesOf(MysqlType former, boolean strict) {
+        return former instanceof TimestampType old && fraction >= old.fraction;
     }
 
     private DateTimeType inUtc() {

@@ -35,7 +35,7 @@ record VectorType(int dimensions) implements MysqlType {
     }
 
     @Override
-    public boolean keepsValuesOf(MysqlType former, Strictness strictness) {
+    public boolean keepsValuesOf(MysqlType former, boolean strict) {
         return former instanceof VectorType old && dimensions >= old.dimensions;
     }
 

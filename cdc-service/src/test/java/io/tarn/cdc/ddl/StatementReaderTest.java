@@ -20,6 +20,7 @@ import io.tarn.common.json.Json;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -29,7 +30,7 @@ class StatementReaderTest {
     private static final long LAX = 0;
     private static final long ANSI_QUOTES = 1 << 2;
     private static final long NO_BACKSLASH_ESCAPES = 1 << 20;
-    private static final long STRICT = 1 << 21 | 1 << 23 | 1 << 24;
+    private static final long STRICT = 1 << 21;
     private static final SourceName T = name("t");
 
     private final Map<SourceName, TableDefinition> known = new HashMap<>();
@@ -117,6 +118,18 @@ class StatementReaderTest {
                 alter("ADD late INT AFTER alpha, CHANGE a alpha INT, CHANGE b a INT FIRST, DROP c, ADD c INT", STRICT);
         assertThat(altered.after().columns()).extracting(Column::name).containsExactly("a", "alpha", "late", "c");
         assertThat(altered.formerNames()).isEqualTo(Map.of("a", "b", "alpha", "a"));
+    }
+
+    @Test
+    void wideningIsDoubtedOnlyUnderAGeneratedColumnThatCouldTell() {
+        create(
+                "CREATE TABLE t (f FLOAT, g FLOAT, n INT, a TEXT AS (CONCAT(`F`, n)), b INT AS (LENGTH(a))) CHARSET ascii");
+        assertThat(known.get(T).computedFrom(List.of("f")))
+                .extracting(Column::name)
+                .containsExactly("a", "b");
+        assertThat(alter("MODIFY g DOUBLE, MODIFY n BIGINT", STRICT).keepsRows())
+                .isTrue();
+        assertThat(alter("MODIFY f DOUBLE", STRICT).keepsRows()).isFalse();
     }
 
     @Test
@@ -249,8 +262,11 @@ class StatementReaderTest {
         var changes = read(statement, STRICT);
         assertThat(changes.toString()).doesNotContain("secret");
         return changes.stream()
-                .filter(Unknown.class::isInstance)
-                .map(change -> ((Unknown) change).name())
+                .flatMap(change -> switch (change) {
+                    case Unknown unknown -> Stream.of(unknown.name());
+                    case SchemaChange.Written written -> Stream.of(written.name());
+                    default -> Stream.empty();
+                })
                 .toList();
     }
 
