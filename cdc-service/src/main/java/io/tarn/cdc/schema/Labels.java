@@ -59,7 +59,8 @@ final class Labels {
                     WITH RECURSIVE tarn_labels(place, label) AS (
                       SELECT -1000000, NULL
                       UNION ALL SELECT 0, %s FROM %s WHERE FALSE
-                      UNION ALL SELECT numbers.place, numbers.stored_as FROM tarn_labels, (%s) numbers WHERE tarn_labels.place < 0)
+                      UNION ALL SELECT numbers.place, CAST(numbers.stored_as AS UNSIGNED)
+                        FROM tarn_labels, (%s) numbers WHERE tarn_labels.place < 0)
                     SELECT place, HEX(%s) FROM tarn_labels WHERE place >= 0
                     """.formatted(
                             SourceName.quote(column),

@@ -139,7 +139,8 @@ public final class TarnProcess implements AutoCloseable {
             command.add("@" + Rig.PROJECT.resolve("cli/jvm.options"));
             command.addAll(javaOptions);
             command.add(Tarn.class.getName());
-            variables.put("CLASSPATH", System.getProperty("java.class.path"));
+            // Tests read the lake with Hadoop's help, but Tarn must do without it.
+variables.put("CLASSPATH", System.getProperty("java.class.path").replaceAll("[^:]*/hadoop-client-[^:]*:?", ""));
         }
         command.addAll(List.of(arguments));
         return builder;

@@ -145,11 +145,9 @@ final class ExactComparison {
     /** An expression that no client rounds or reinterprets. */
     static String select(Part column) {
         return switch (column.type()) {
-            case "float", "double" -> "CAST(CAST(" + column.quoted() + " AS DOUBLE) AS CHAR)";
+            case "float", "double" -> "CAST(" + column.quoted() + " AS DOUBLE)";
             case "bit", "year" -> "CAST(" + column.quoted() + " AS UNSIGNED)";
-            default ->
-                isBinary(column)
-                        ? "HEX(" + column.quoted() + ")"
+            default -> isBinary(column) || (column.type().matches("enum|set") && column.collation().matches("binary|NULL")) ? "HEX(" + column.quoted() + ")"
                         : "HEX(CONVERT(" + column.quoted() + " USING utf8mb4))";
         };
     }

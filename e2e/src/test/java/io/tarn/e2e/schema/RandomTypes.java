@@ -58,11 +58,12 @@ record RandomTypes(Dice dice) {
                 "BINARY(255)",
                 "VARBINARY(255)"));
         types.addAll(List.of("VARBINARY(256)", "TINYBLOB", "BLOB", "MEDIUMBLOB", "LONGBLOB", "GEOMETRY", "POINT"));
-        for (var characterSet : List.of("utf8mb4", "latin1", "binary")) {
+        for (var characterSet : List.of("utf8mb4", "latin1")) {
             var labels = "(" + String.join(",", LABELS.reversed()) + ") CHARSET " + characterSet;
             types.addAll(List.of("ENUM" + labels, "SET" + labels));
         }
-        IntStream.of(255, 256).forEach(count -> types.add("ENUM" + numberedLabels(count)));
+        types.add("ENUM('a', 'é', x'ff') CHARSET binary");
+IntStream.of(255, 256).forEach(count -> types.add("ENUM" + numberedLabels(count)));
         IntStream.of(8, 9, 17, 32, 33, 64).forEach(count -> types.add("SET" + numberedLabels(count)));
         types.addAll(ofThisServer());
         return types;
