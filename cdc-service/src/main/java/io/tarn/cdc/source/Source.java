@@ -143,12 +143,19 @@ public final class Source implements Queries, AutoCloseable {
         return values;
     }
 
-    /** Empty unless the server is a replica. */
+    /** Empty unless the server is a replica. MariaDB tells only a user who has SLAVE MONITOR. */
     public Map<String, String> replicaStatus() {
-        return firstRow(
-                server.variable("version").matches("(5\\.|8\\.0\\.(1?\\d|2[01])\\b).*")
-                        ? "SHOW SLAVE STATUS"
-                        : "SHOW REPLICA STATUS");
+        try {
+            return firstRow(
+                    server.variable("version").matches("(5\\.|8\\.0\\.(1?\\d|2[01])\\b).*")
+                            ? "SHOW SLAVE STATUS"
+                            : "SHOW REPLICA STATUS");
+        } catch (TarnException e) {
+            if (server.isMariadb() && e.code() == ErrorCode.SOURCE_ACCESS_DENIED) {
+                return Map.of();
+            }
+            throw e;
+        }
     }
 
     @Override

@@ -46,7 +46,9 @@ final class CodeTable implements Content {
         var table = new CodeTable(collation.maxBytesPerCharacter());
         for (var row : queries.rows(table.query(collation.characterSet()))) {
             var converted = new String(HexFormat.of().parseHex(requireNonNull(row.get(1))), UTF_8);
-            table.put(HexFormat.of().parseHex(requireNonNull(row.get(0))), converted.isEmpty() ? '?' : converted.codePointAt(0));
+            table.put(
+                    HexFormat.of().parseHex(requireNonNull(row.get(0))),
+                    converted.isEmpty() ? '?' : converted.codePointAt(0));
         }
         table.extendsAscii = IntStream.range(0, 0x80).allMatch(code -> table.singles[code] == code);
         return table;

@@ -140,7 +140,8 @@ public final class TarnProcess implements AutoCloseable {
             command.addAll(javaOptions);
             command.add(Tarn.class.getName());
             // Tests read the lake with Hadoop's help, but Tarn must do without it.
-variables.put("CLASSPATH", System.getProperty("java.class.path").replaceAll("[^:]*/hadoop-client-[^:]*:?", ""));
+            variables.put(
+                    "CLASSPATH", System.getProperty("java.class.path").replaceAll("[^:]*/hadoop-client-[^:]*:?", ""));
         }
         command.addAll(List.of(arguments));
         return builder;

@@ -147,7 +147,11 @@ final class ExactComparison {
         return switch (column.type()) {
             case "float", "double" -> "CAST(" + column.quoted() + " AS DOUBLE)";
             case "bit", "year" -> "CAST(" + column.quoted() + " AS UNSIGNED)";
-            default -> isBinary(column) || (column.type().matches("enum|set") && column.collation().matches("binary|NULL")) ? "HEX(" + column.quoted() + ")"
+            default ->
+                isBinary(column)
+                                || (column.type().matches("enum|set")
+                                        && column.collation().matches("binary|NULL"))
+                        ? "HEX(" + column.quoted() + ")"
                         : "HEX(CONVERT(" + column.quoted() + " USING utf8mb4))";
         };
     }

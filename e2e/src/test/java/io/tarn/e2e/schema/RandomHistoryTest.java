@@ -97,7 +97,8 @@ class RandomHistoryTest {
 
     private void create(Session session, String table) throws SQLException {
         session.run(Session.STRICT);
-        assertThat(Stream.generate(() -> ddl.create(table)).limit(100).anyMatch(session::attempt)).isTrue();
+        assertThat(Stream.generate(() -> ddl.create(table)).limit(100).anyMatch(session::attempt))
+                .isTrue();
         changeRows(session, SourceTable.of(source, table), WILD.contains(table));
     }
 }

@@ -63,7 +63,7 @@ record RandomTypes(Dice dice) {
             types.addAll(List.of("ENUM" + labels, "SET" + labels));
         }
         types.add("ENUM('a', 'é', x'ff') CHARSET binary");
-IntStream.of(255, 256).forEach(count -> types.add("ENUM" + numberedLabels(count)));
+        IntStream.of(255, 256).forEach(count -> types.add("ENUM" + numberedLabels(count)));
         IntStream.of(8, 9, 17, 32, 33, 64).forEach(count -> types.add("SET" + numberedLabels(count)));
         types.addAll(ofThisServer());
         return types;
