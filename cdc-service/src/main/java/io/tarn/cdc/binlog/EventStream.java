@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 final class EventStream implements AutoCloseable {
     private static final Duration POLL = Duration.ofMillis(10);
     private static final Duration HEARTBEAT = Duration.ofMillis(500);
-    private static final Duration DEAD_AFTER = Duration.ofSeconds(30);
+    private static final Duration DEAD_AFTER = Duration.ofSeconds(15);
     private static final long OFFSET_WRAP = 1L << 32;
     private static final int CHECKSUM = 4;
 

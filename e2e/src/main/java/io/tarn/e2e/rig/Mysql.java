@@ -120,6 +120,11 @@ public final class Mysql implements AutoCloseable {
         return client;
     }
 
+    /** The PEM certificate of the authority that MySQL made for itself. */
+    public String certificateAuthority() throws IOException {
+        return Files.readString(Path.of(database("").query("SELECT @@datadir").getFirst().getFirst(), "ca.pem"));
+    }
+
     public int port() {
         return server.port();
     }

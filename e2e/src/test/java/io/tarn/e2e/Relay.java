@@ -1,0 +1,63 @@
+package io.tarn.e2e;
+
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.io.IOException;
+import java.util.List;
+import java.util.Set;
+import java.net.Socket;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+
+/** Passes TCP connections on to a port of this machine, and can make those that are open fall silent. */
+final class Relay implements AutoCloseable {
+    private final ServerSocket listener = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
+    private final List<Socket> sockets = new CopyOnWriteArrayList<>();
+    private final Set<Socket> silenced = ConcurrentHashMap.newKeySet();
+
+    Relay(int port) throws IOException {
+        Thread.startVirtualThread(() -> {
+            try {
+                while (true) {
+                    var client = listener.accept();
+                    var server = new Socket(InetAddress.getLoopbackAddress(), port);
+                    sockets.addAll(List.of(client, server));
+                    Thread.startVirtualThread(() -> copy(client, server));
+                    Thread.startVirtualThread(() -> copy(server, client));
+                }
+            } catch (IOException _) {
+                // The relay was closed.
+            }
+        });
+    }
+
+    int port() {
+        return listener.getLocalPort();
+    }
+
+    /** As when a firewall forgets them: nothing more arrives, and neither side is told. */
+    void silenceOpenConnections() {
+        silenced.addAll(sockets);
+    }
+
+    @Override
+    public void close() throws IOException {
+        listener.close();
+        for (var socket : sockets) {
+            socket.close();
+        }
+    }
+
+    private void copy(Socket from, Socket to) {
+        try (to) {
+            var buffer = new byte[1 << 16];
+            for (int read; (read = from.getInputStream().read(buffer)) >= 0; ) {
+                if (!silenced.contains(from)) {
+                    to.getOutputStream().write(buffer, 0, read);
+                }
+            }
+        } catch (IOException _) {
+            // One side has gone, and closing passes that on.
+        }
+    }
+}
