@@ -1,15 +1,16 @@
 package io.tarn.e2e;
 
-import java.util.List;
-import java.util.Map;
-import io.tarn.e2e.rig.Rig;
-import java.sql.SQLException;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 import static io.tarn.e2e.Jobs.PATIENCE;
 import static io.tarn.e2e.Jobs.assertEqualWithoutReloads;
 import static io.tarn.e2e.Jobs.numbers;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.tarn.e2e.rig.Rig;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
 
 /** What one connection can put in the binlog, whatever the server's settings. */
 class BinlogTest {
@@ -38,13 +39,18 @@ class BinlogTest {
             job.sync();
             source.execute("INSERT INTO other (id) VALUES (1); SET binlog_format = STATEMENT; UPDATE t SET n = n * 10");
             var tables = job.assertLakeEqualsMysql().tables();
-            assertThat(List.of(tables.get("t").reloads(), tables.get("other").reloads())).containsExactly(1, 0);
+            assertThat(List.of(tables.get("t").reloads(), tables.get("other").reloads()))
+                    .containsExactly(1, 0);
         }
     }
 
     @Test
     void aTriggerBehindAChangeLoggedAsSqlIsNotMissed() {
-        var source = Rig.mysql().newDatabase(TABLE, "CREATE TABLE audit (id INT)", "CREATE TRIGGER noted AFTER UPDATE ON t FOR EACH ROW INSERT INTO audit VALUES (NEW.id)");
+        var source = Rig.mysql()
+                .newDatabase(
+                        TABLE,
+                        "CREATE TABLE audit (id INT)",
+                        "CREATE TRIGGER noted AFTER UPDATE ON t FOR EACH ROW INSERT INTO audit VALUES (NEW.id)");
         try (var job = Rig.tarn().replicate(source)) {
             job.sync();
             source.execute("SET binlog_format = STATEMENT; UPDATE t SET n = n * 10");
@@ -55,11 +61,16 @@ class BinlogTest {
     @Test
     void xaPreparedBeforeTheJobOrBeforeARestartCountsAtItsCommit() throws SQLException {
         var source = Rig.mysql().newDatabase(TABLE);
-        try (var early = source.connect(); var late = source.connect(); var first = early.createStatement(); var second = late.createStatement()) {
-            first.execute("XA START '%s-1'; INSERT INTO t (id) VALUES (10); XA END '%1$s-1'; XA PREPARE '%1$s-1'".formatted(source.name()));
+        try (var early = source.connect();
+                var late = source.connect();
+                var first = early.createStatement();
+                var second = late.createStatement()) {
+            first.execute("XA START '%s-1'; INSERT INTO t (id) VALUES (10); XA END '%1$s-1'; XA PREPARE '%1$s-1'"
+                    .formatted(source.name()));
             source.execute("FLUSH BINARY LOGS");
             try (var job = Rig.tarn().replicate(source)) {
-                second.execute("XA START '%s-2'; DELETE FROM t WHERE id = 1; XA END '%1$s-2'; XA PREPARE '%1$s-2'".formatted(source.name()));
+                second.execute("XA START '%s-2'; DELETE FROM t WHERE id = 1; XA END '%1$s-2'; XA PREPARE '%1$s-2'"
+                        .formatted(source.name()));
                 assertEqualWithoutReloads(job);
                 job.pause();
                 first.execute("XA COMMIT '%s-1'".formatted(source.name()));
@@ -72,7 +83,10 @@ class BinlogTest {
 
     @Test
     void rowsOfATableWithoutTransactionsSurviveARollback() {
-        var source = Rig.mysql("--loose-gtid-mode=OFF", "--loose-enforce-gtid-consistency=OFF", "--loose-binlog-group-commit-sync-delay=10000")
+        var source = Rig.mysql(
+                        "--loose-gtid-mode=OFF",
+                        "--loose-enforce-gtid-consistency=OFF",
+                        "--loose-binlog-group-commit-sync-delay=10000")
                 .newDatabase(TABLE, "CREATE TABLE plain (id INT PRIMARY KEY) ENGINE=MyISAM");
         try (var job = Rig.tarn().replicate(source)) {
             job.sync();
@@ -88,16 +102,22 @@ class BinlogTest {
     void aTransactionLargerThanTheHeapShowsAtOnce() {
         int rows = Integer.getInteger("rows", 600_000);
         var source = Rig.mysql().newDatabase("CREATE TABLE big (id INT PRIMARY KEY, filler VARCHAR(500))");
-        try (var tarn = Rig.newTarn().withJavaOptions("-Xmx" + System.getProperty("heap", "256m")).start()) {
+        try (var tarn = Rig.newTarn()
+                .withJavaOptions("-Xmx" + System.getProperty("heap", "256m"))
+                .start()) {
             var job = tarn.replicate(source, Map.of("commit_interval", "100ms"));
             job.sync();
-            source.execute("INSERT INTO big SELECT n, REPEAT(MD5(n), %d) FROM %s".formatted(rows > 1_000_000 ? 4 : 15, numbers(rows)));
+            source.execute("INSERT INTO big SELECT n, REPEAT(MD5(n), %d) FROM %s"
+                    .formatted(rows > 1_000_000 ? 4 : 15, numbers(rows)));
             await().atMost(PATIENCE.multipliedBy(3)).until(() -> {
-                var count = Jobs.query(job, "big", "SELECT count() FROM %s").getFirst().getFirst();
+                var count = Jobs.query(job, "big", "SELECT count() FROM %s")
+                        .getFirst()
+                        .getFirst();
                 assertThat(count).isIn("0", Integer.toString(rows));
                 return !count.equals("0");
             });
-            assertThat(Jobs.query(job, "big", "SELECT sum(id), sum(CRC32(filler)) FROM %s")).isEqualTo(source.query("SELECT SUM(id), SUM(CRC32(filler)) FROM big"));
+            assertThat(Jobs.query(job, "big", "SELECT sum(id), sum(CRC32(filler)) FROM %s"))
+                    .isEqualTo(source.query("SELECT SUM(id), SUM(CRC32(filler)) FROM big"));
             assertThat(Jobs.events(job)).containsExactly("Loaded 0 rows.");
         }
     }

@@ -1,12 +1,13 @@
 package io.tarn.e2e;
 
-import java.util.List;
-import java.util.Map;
-import io.tarn.e2e.rig.Rig;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 import static io.tarn.e2e.Jobs.assertEqualWithoutReloads;
 import static io.tarn.e2e.Jobs.numbers;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tarn.e2e.rig.Rig;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
 
 /** Foreign key actions, which MySQL before 9.6 leaves out of its binlog. */
 class CascadeTest {
@@ -38,7 +39,8 @@ class CascadeTest {
         var source = Rig.mysql().newDatabase(FAMILY);
         try (var job = Rig.tarn().replicate(source, Map.of("include", List.of("loose")))) {
             job.sync();
-            source.execute("UPDATE a SET id = 500 WHERE id = 2; ALTER TABLE b RENAME COLUMN n TO m; RENAME TABLE a TO top; DELETE FROM top WHERE id IN (1, 500)");
+            source.execute(
+                    "UPDATE a SET id = 500 WHERE id = 2; ALTER TABLE b RENAME COLUMN n TO m; RENAME TABLE a TO top; DELETE FROM top WHERE id IN (1, 500)");
             assertEqualWithoutReloads(job, "loose");
             assertThat(job.status().tables()).containsOnlyKeys("loose");
         }
@@ -54,16 +56,19 @@ class CascadeTest {
                 INSERT INTO pets VALUES (1, 'RENE'), (2, 'rené  '), (3, 'Re ne'), (4, 'strauss'), (5, 'KIM'), (6, NULL)""");
         try (var job = Rig.tarn().replicate(source)) {
             job.sync();
-            source.execute("DELETE FROM people WHERE name = 'rene'; UPDATE people SET name = 'Bach' WHERE name = 'Strauß'; UPDATE people SET name = 'kim' WHERE name = 'Kim'");
+            source.execute(
+                    "DELETE FROM people WHERE name = 'rene'; UPDATE people SET name = 'Bach' WHERE name = 'Strauß'; UPDATE people SET name = 'kim' WHERE name = 'Kim'");
             assertEqualWithoutReloads(job);
         }
     }
 
     @Test
     void aTreeLosesItsBranches() {
-        var source = Rig.mysql().newDatabase(
-                "CREATE TABLE tree (id INT PRIMARY KEY, parent INT, FOREIGN KEY (parent) REFERENCES tree (id) ON DELETE CASCADE)",
-                "INSERT INTO tree SELECT n + 1, NULLIF((n + 1) DIV 2, 0) FROM %s ORDER BY n".formatted(numbers(100)));
+        var source = Rig.mysql()
+                .newDatabase(
+                        "CREATE TABLE tree (id INT PRIMARY KEY, parent INT, FOREIGN KEY (parent) REFERENCES tree (id) ON DELETE CASCADE)",
+                        "INSERT INTO tree SELECT n + 1, NULLIF((n + 1) DIV 2, 0) FROM %s ORDER BY n"
+                                .formatted(numbers(100)));
         try (var job = Rig.tarn().replicate(source)) {
             job.sync();
             source.execute("DELETE FROM tree WHERE id IN (3, 9)");
@@ -74,25 +79,37 @@ class CascadeTest {
     @Test
     void aHashedReferenceIsStillFound() {
         var source = Rig.mysql().newDatabase(FAMILY);
-        try (var job = Rig.tarn().replicate(source, Map.of("tables", Map.of("loose", Map.of("hash_columns", List.of("c")))))) {
+        try (var job =
+                Rig.tarn().replicate(source, Map.of("tables", Map.of("loose", Map.of("hash_columns", List.of("c")))))) {
             job.sync();
             source.execute("DELETE FROM a WHERE id < 3");
             assertEqualWithoutReloads(job, "a", "b", "c");
-            assertThat(Jobs.query(job, "loose", "SELECT coalesce(c, '') AS hash, count() FROM %s GROUP BY hash ORDER BY hash"))
-                    .isEqualTo(source.query("SELECT COALESCE(SHA2(c, 256), '') AS hash, COUNT(*) FROM loose GROUP BY hash ORDER BY hash"));
+            assertThat(Jobs.query(
+                            job,
+                            "loose",
+                            "SELECT coalesce(c, '') AS hash, count() FROM %s GROUP BY hash ORDER BY hash"))
+                    .isEqualTo(
+                            source.query(
+                                    "SELECT COALESCE(SHA2(c, 256), '') AS hash, COUNT(*) FROM loose GROUP BY hash ORDER BY hash"));
         }
     }
 
     @Test
     void aChildThatIsLoadedAgainDuringActionsEndsExact() {
         var source = Rig.mysql().newDatabase(FAMILY);
-        try (var job = Rig.tarn().replicate(source, Map.of("snapshot_rows_per_second", 1000, "commit_interval", "200ms"))) {
+        try (var job =
+                Rig.tarn().replicate(source, Map.of("snapshot_rows_per_second", 1000, "commit_interval", "200ms"))) {
             job.sync();
             try (var traffic = new Traffic(source, 1, random -> {
                 int id = random.nextInt(60);
-                return List.of(random.nextBoolean() ? "DELETE FROM a WHERE id = " + id : "UPDATE IGNORE a SET id = id + 1000 WHERE id = " + id,
-                        "INSERT IGNORE INTO a VALUES (%d)".formatted(id), "INSERT IGNORE INTO b VALUES (%d, 0, 'y')".formatted(id),
-                        "INSERT IGNORE INTO c VALUES (%d, %d, 0)".formatted(random.nextInt(400), id), "DO SLEEP(0.005)");
+                return List.of(
+                        random.nextBoolean()
+                                ? "DELETE FROM a WHERE id = " + id
+                                : "UPDATE IGNORE a SET id = id + 1000 WHERE id = " + id,
+                        "INSERT IGNORE INTO a VALUES (%d)".formatted(id),
+                        "INSERT IGNORE INTO b VALUES (%d, 0, 'y')".formatted(id),
+                        "INSERT IGNORE INTO c VALUES (%d, %d, 0)".formatted(random.nextInt(400), id),
+                        "DO SLEEP(0.005)");
             })) {
                 for (var table : List.of("b", "c", "a")) {
                     traffic.awaitCommits(20);

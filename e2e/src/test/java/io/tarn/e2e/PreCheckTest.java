@@ -1,17 +1,19 @@
 package io.tarn.e2e;
 
-import java.util.ArrayList;
-import java.util.HashMap;
-import io.tarn.e2e.rig.Job;
-import io.tarn.common.json.Json;
-import java.util.Map;
-import io.tarn.e2e.rig.Mysql;
-import java.util.Optional;
-import io.tarn.e2e.rig.Rig;
-import io.tarn.common.job.SourceEndpoints;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.tarn.common.job.SourceEndpoints;
+import io.tarn.common.json.Json;
+import io.tarn.e2e.rig.Job;
+import io.tarn.e2e.rig.Mysql;
+import io.tarn.e2e.rig.Rig;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+
 /** Each finding comes with what mends it. */
 class PreCheckTest {
     @Test
@@ -32,7 +34,9 @@ class PreCheckTest {
         }
 
         assertThat(mended).containsExactly("REPLICATION CLIENT", "REPLICATION SLAVE", "SELECT");
-        assertThat(report(user).findings()).filteredOn(finding -> finding.outcome() == SourceEndpoints.Outcome.WARNING).singleElement()
+        assertThat(report(user).findings())
+                .filteredOn(finding -> finding.outcome() == SourceEndpoints.Outcome.WARNING)
+                .singleElement()
                 .satisfies(finding -> assertThat(finding.detail()).contains(source.name() + ".keyless"));
         api.put("jobs", user, Map.of("source", user, "database", source.name()));
         try (var job = new Job(Rig.tarn(), user, source)) {
@@ -42,19 +46,25 @@ class PreCheckTest {
 
     @Test
     void aServerThatLogsPartialRowsIsRefused() {
-        var source = Rig.mysql().newDatabase("CREATE TABLE t (id INT PRIMARY KEY)", "SET GLOBAL binlog_row_image = MINIMAL");
+        var source =
+                Rig.mysql().newDatabase("CREATE TABLE t (id INT PRIMARY KEY)", "SET GLOBAL binlog_row_image = MINIMAL");
         try {
-            assertThatThrownBy(() -> Rig.tarn().replicate(source)).hasMessageContainingAll("BINLOG_SETTINGS", "binlog_row_image = 'FULL'");
+            assertThatThrownBy(() -> Rig.tarn().replicate(source))
+                    .hasMessageContainingAll("BINLOG_SETTINGS", "binlog_row_image = 'FULL'");
         } finally {
             source.execute("SET GLOBAL binlog_row_image = FULL");
         }
     }
 
     private static Optional<SourceEndpoints.Finding> firstFailure(String connection) {
-        return report(connection).findings().stream().filter(finding -> finding.outcome() == SourceEndpoints.Outcome.FAILURE).findFirst();
+        return report(connection).findings().stream()
+                .filter(finding -> finding.outcome() == SourceEndpoints.Outcome.FAILURE)
+                .findFirst();
     }
 
     private static SourceEndpoints.Report report(String connection) {
-        return Json.MAPPER.convertValue(Rig.tarn().api().call("POST", "/connections/" + connection + "/test", null), SourceEndpoints.Report.class);
+        return Json.MAPPER.convertValue(
+                Rig.tarn().api().call("POST", "/connections/" + connection + "/test", null),
+                SourceEndpoints.Report.class);
     }
 }

@@ -1,13 +1,13 @@
 package io.tarn.e2e;
 
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.io.IOException;
-import java.util.List;
-import java.util.Set;
-import java.net.Socket;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.net.Socket;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 
 /** Passes TCP connections on to a port of this machine, and can make those that are open fall silent. */
 final class Relay implements AutoCloseable {

@@ -1,22 +1,24 @@
 package io.tarn.e2e;
 
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
-import java.time.Duration;
-import java.util.HashMap;
-import io.tarn.e2e.rig.Job;
-import io.tarn.common.job.JobStatus;
-import java.util.List;
-import java.util.Map;
-import io.tarn.e2e.rig.Rig;
-import io.tarn.e2e.rig.TarnProcess;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
+import java.io.IOException;
 import static io.tarn.e2e.Jobs.PATIENCE;
 import static io.tarn.e2e.Jobs.assertEqualWithoutReloads;
 import static io.tarn.e2e.Jobs.numbers;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import io.tarn.common.job.JobStatus;
+import io.tarn.e2e.rig.Job;
+import io.tarn.e2e.rig.Rig;
+import io.tarn.e2e.rig.TarnProcess;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
 
 /** Loads in many small chunks. */
 class SnapshotTest {
@@ -36,42 +38,62 @@ class SnapshotTest {
     void everyKindOfKeyIsCutIntoEvenChunks() {
         var keys = Map.of(
                 "sparse", List.of("k BIGINT UNSIGNED PRIMARY KEY", "IF(n < 900, n, 18446744073709550000 + n)"),
-                "words", List.of("k VARCHAR(20) COLLATE utf8mb4_unicode_ci PRIMARY KEY", "CONCAT(ELT(1 + n MOD 5, 'a', 'B', 'é', '''', '\\\\'), n)"),
-                "latin", List.of("k CHAR(9) CHARACTER SET latin1 NOT NULL UNIQUE", "CONCAT(ELT(1 + n MOD 3, 'Ü', 'y', 'Z'), n)"),
+                "words",
+                        List.of(
+                                "k VARCHAR(20) COLLATE utf8mb4_unicode_ci PRIMARY KEY",
+                                "CONCAT(ELT(1 + n MOD 5, 'a', 'B', 'é', '''', '\\\\'), n)"),
+                "latin",
+                        List.of(
+                                "k CHAR(9) CHARACTER SET latin1 NOT NULL UNIQUE",
+                                "CONCAT(ELT(1 + n MOD 3, 'Ü', 'y', 'Z'), n)"),
                 "bytes", List.of("k BINARY(16) PRIMARY KEY", "UNHEX(MD5(n))"),
                 "money", List.of("k DECIMAL(30,10) PRIMARY KEY", "10000000000000000000 + n * 0.0000000001"),
                 "moments", List.of("k TIMESTAMP(6) PRIMARY KEY", "FROM_UNIXTIME(1700000000 + n * 0.000003)"),
                 "pairs", List.of("a INT, b VARCHAR(9), PRIMARY KEY (a, b)", "n DIV 950, n"));
         var source = Rig.mysql().newDatabase();
-        keys.forEach((table, key) -> source.execute("CREATE TABLE %s (%s); INSERT INTO %1$s SELECT %s FROM %s".formatted(table, key.getFirst(), key.getLast(), numbers(1000))));
+        keys.forEach((table, key) -> source.execute("CREATE TABLE %s (%s); INSERT INTO %1$s SELECT %s FROM %s"
+                .formatted(table, key.getFirst(), key.getLast(), numbers(1000))));
         try (var job = tarn.replicate(source, Map.of("commit_interval", "1h"))) {
             assertEqualWithoutReloads(job);
-            keys.keySet().forEach(table -> assertThat(Jobs.query(job, table, "SELECT count() BETWEEN 90 AND 110 AS even FROM %s GROUP BY _path"))
-                    .as("the files of %s", table).hasSize(10).containsOnly(List.of("1")));
+            keys.keySet()
+                    .forEach(table -> assertThat(Jobs.query(
+                                    job, table, "SELECT count() BETWEEN 90 AND 110 AS even FROM %s GROUP BY _path"))
+                            .as("the files of %s", table)
+                            .hasSize(10)
+                            .containsOnly(List.of("1")));
         }
     }
 
     @Test
     void aPausedSnapshotGoesOnWhereItStopped() {
-        var source = Rig.mysql().newDatabase("CREATE TABLE t (id INT PRIMARY KEY, n INT)", "INSERT INTO t SELECT n, 0 FROM " + numbers(2000));
+        var source = Rig.mysql()
+                .newDatabase(
+                        "CREATE TABLE t (id INT PRIMARY KEY, n INT)",
+                        "INSERT INTO t SELECT n, 0 FROM " + numbers(2000));
         try (var job = tarn.replicate(source, Map.of("snapshot_rows_per_second", 1000, "snapshot_threads", 1))) {
             awaitRows(job, 400);
             job.pause();
             // Only a chunk that is read again would see this.
-            source.execute("SET sql_log_bin = 0; UPDATE t SET n = -1 WHERE id IN (0, 1999); SET sql_log_bin = 1; UPDATE t SET n = 5 WHERE id = 1");
+            source.execute(
+                    "SET sql_log_bin = 0; UPDATE t SET n = -1 WHERE id IN (0, 1999); SET sql_log_bin = 1; UPDATE t SET n = 5 WHERE id = 1");
             job.resume();
             job.sync();
-            assertThat(Jobs.query(job, "t", "SELECT id, n FROM %s WHERE n != 0 ORDER BY id")).containsExactly(List.of("1", "5"), List.of("1999", "-1"));
+            assertThat(Jobs.query(job, "t", "SELECT id, n FROM %s WHERE n != 0 ORDER BY id"))
+                    .containsExactly(List.of("1", "5"), List.of("1999", "-1"));
         }
     }
 
     @Test
     void ddlDuringASnapshotEndsExact() {
-        var source = Rig.mysql().newDatabase("CREATE TABLE t (id INT PRIMARY KEY, a INT, b INT); CREATE TABLE u LIKE t; CREATE TABLE v LIKE t",
-                "INSERT INTO t SELECT n, 1, 2 FROM %s; INSERT INTO u SELECT * FROM t; INSERT INTO v SELECT * FROM t".formatted(numbers(1000)));
+        var source = Rig.mysql()
+                .newDatabase(
+                        "CREATE TABLE t (id INT PRIMARY KEY, a INT, b INT); CREATE TABLE u LIKE t; CREATE TABLE v LIKE t",
+                        "INSERT INTO t SELECT n, 1, 2 FROM %s; INSERT INTO u SELECT * FROM t; INSERT INTO v SELECT * FROM t"
+                                .formatted(numbers(1000)));
         try (var job = tarn.replicate(source, Map.of("snapshot_rows_per_second", 2000))) {
             awaitRows(job, 200);
-            source.execute("ALTER TABLE t RENAME COLUMN a TO b, RENAME COLUMN b TO a; RENAME TABLE u TO w; DROP TABLE v; DELETE FROM w WHERE id < 5");
+            source.execute(
+                    "ALTER TABLE t RENAME COLUMN a TO b, RENAME COLUMN b TO a; RENAME TABLE u TO w; DROP TABLE v; DELETE FROM w WHERE id < 5");
             assertEqualWithoutReloads(job);
             assertThat(job.status().tables()).containsOnlyKeys("t", "w");
         }
@@ -80,15 +102,20 @@ class SnapshotTest {
     @Test
     void aUserWhoMustUseTlsIsServedUnlessTheCertificateIsWrong() throws IOException {
         var server = Rig.mysql();
-        var source = server.newDatabase("CREATE TABLE t (id INT PRIMARY KEY)", "INSERT INTO t SELECT n FROM " + numbers(1000));
+        var source = server.newDatabase(
+                "CREATE TABLE t (id INT PRIMARY KEY)", "INSERT INTO t SELECT n FROM " + numbers(1000));
         var user = Rig.newName("secure");
-        source.execute("CREATE USER %s@localhost IDENTIFIED BY 'pässword' REQUIRE SSL; GRANT SELECT, REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO %1$s@localhost".formatted(user));
+        source.execute(
+                "CREATE USER %s@localhost IDENTIFIED BY 'pässword' REQUIRE SSL; GRANT SELECT, REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO %1$s@localhost"
+                        .formatted(user));
         var login = new HashMap<>(server.connectionDefinition());
         login.putAll(Map.of("user", user, "password", "pässword"));
         try (var job = tarn.replicate(source, Map.of("paused", true))) {
-            for (var refused : Map.of("disabled", "SOURCE_ACCESS_DENIED", "verify_ca", "certificate").entrySet()) {
+            for (var refused : Map.of("disabled", "SOURCE_ACCESS_DENIED", "verify_ca", "certificate")
+                    .entrySet()) {
                 login.put("tls", refused.getKey());
-                assertThatThrownBy(() -> tarn.api().put("connections", job.name(), login)).hasMessageContaining(refused.getValue());
+                assertThatThrownBy(() -> tarn.api().put("connections", job.name(), login))
+                        .hasMessageContaining(refused.getValue());
             }
             login.remove("tls");
             tarn.api().put("connections", job.name(), login);
@@ -100,11 +127,17 @@ class SnapshotTest {
             source.execute("DELETE FROM t WHERE id < 10");
             assertEqualWithoutReloads(job);
             login.put("tls", "verify_identity");
-            assertThatThrownBy(() -> tarn.api().put("connections", job.name(), login)).hasMessageContaining("certificate");
+            assertThatThrownBy(() -> tarn.api().put("connections", job.name(), login))
+                    .hasMessageContaining("certificate");
         }
     }
 
     private static void awaitRows(Job job, int rows) {
-        await().atMost(PATIENCE).pollInterval(Duration.ofMillis(20)).until(() -> job.status().tables().values().stream().mapToLong(JobStatus.Table::snapshotRows).sum() >= rows);
+        await().atMost(PATIENCE)
+                .pollInterval(Duration.ofMillis(20))
+                .until(() -> job.status().tables().values().stream()
+                                .mapToLong(JobStatus.Table::snapshotRows)
+                                .sum()
+                        >= rows);
     }
 }

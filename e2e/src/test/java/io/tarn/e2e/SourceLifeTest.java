@@ -1,42 +1,47 @@
 package io.tarn.e2e;
 
-import java.util.HashMap;
-import java.io.IOException;
-import io.tarn.e2e.rig.Job;
+import static io.tarn.e2e.Jobs.PATIENCE;
+import static io.tarn.e2e.Jobs.assertEqualWithoutReloads;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import com.fasterxml.jackson.databind.JsonNode;
 import io.tarn.common.job.JobStatus;
 import io.tarn.common.json.Json;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import java.util.Map;
+import io.tarn.e2e.rig.Job;
 import io.tarn.e2e.rig.Mysql;
 import io.tarn.e2e.rig.Rig;
 import io.tarn.e2e.rig.SourceDatabase;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
+import java.io.IOException;
 import java.net.URI;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
-import static io.tarn.e2e.Jobs.PATIENCE;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
-import static io.tarn.e2e.Jobs.assertEqualWithoutReloads;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 
 /** What happens to a MySQL server over the years. */
 class SourceLifeTest {
-    private static final String TABLE = "CREATE TABLE t (id INT PRIMARY KEY, n INT); CREATE TABLE log (n INT); INSERT INTO t VALUES (1, 1); INSERT INTO log VALUES (1)";
+    private static final String TABLE =
+            "CREATE TABLE t (id INT PRIMARY KEY, n INT); CREATE TABLE log (n INT); INSERT INTO t VALUES (1, 1); INSERT INTO log VALUES (1)";
     private static final String CHANGE = "UPDATE t SET n = n + 1; INSERT INTO log VALUES (2)";
-    private static final List<String> GTIDS = List.of("--loose-gtid-mode=ON", "--loose-enforce-gtid-consistency=ON", "--log-slave-updates");
+    private static final List<String> GTIDS =
+            List.of("--loose-gtid-mode=ON", "--loose-enforce-gtid-consistency=ON", "--log-slave-updates");
 
     @Test
     void aPurgedBinlogReloadsACopyAndStopsAHistory() {
         var source = Rig.mysql().newDatabase(TABLE, "CREATE TABLE gone (id INT PRIMARY KEY)");
-        try (var copy = Rig.tarn().replicate(source); var history = Rig.tarn().replicate(source, Map.of("mode", "append"))) {
+        try (var copy = Rig.tarn().replicate(source);
+                var history = Rig.tarn().replicate(source, Map.of("mode", "append"))) {
             List.of(copy, history).forEach(job -> {
                 job.sync();
                 job.pause();
             });
-            source.execute(CHANGE, "DROP TABLE gone; CREATE TABLE fresh (id INT PRIMARY KEY); INSERT INTO fresh VALUES (1)");
+            source.execute(
+                    CHANGE, "DROP TABLE gone; CREATE TABLE fresh (id INT PRIMARY KEY); INSERT INTO fresh VALUES (1)");
             purge(source);
             copy.resume();
             history.resume();
@@ -55,7 +60,9 @@ class SourceLifeTest {
             var before = job.sync().position();
             var metadata = metadataLocation(job);
             source.execute("FLUSH BINARY LOGS");
-            Rig.mysql().newDatabase(TABLE, "CREATE USER %s; ALTER USER %1$s IDENTIFIED BY 'x'".formatted(Rig.newName("user")));
+            Rig.mysql()
+                    .newDatabase(
+                            TABLE, "CREATE USER %s; ALTER USER %1$s IDENTIFIED BY 'x'".formatted(Rig.newName("user")));
             await().atMost(PATIENCE).until(() -> !job.status().position().equals(before));
             source.execute("FLUSH BINARY LOGS");
             job.sync();
@@ -70,12 +77,14 @@ class SourceLifeTest {
     @Test
     void aConnectionThatDiesUnnoticedIsReplaced() throws IOException {
         var source = Rig.mysql().newDatabase(TABLE);
-        try (var relay = new Relay(source.server().port()); var job = Rig.tarn().replicate(source, Map.of("commit_interval", "1h"))) {
+        try (var relay = new Relay(source.server().port());
+                var job = Rig.tarn().replicate(source, Map.of("commit_interval", "1h"))) {
             reconnect(job, source.server(), Map.of("port", relay.port()));
             job.sync();
             relay.silenceOpenConnections();
             source.execute(CHANGE);
-            await().atMost(PATIENCE).until(() -> Jobs.events(job).stream().anyMatch(event -> event.contains("no heartbeat")));
+            await().atMost(PATIENCE)
+                    .until(() -> Jobs.events(job).stream().anyMatch(event -> event.contains("no heartbeat")));
             assertEqualWithoutReloads(job);
         }
     }
@@ -83,7 +92,8 @@ class SourceLifeTest {
     @Test
     void aJobMovesToAReplicaByGtidAndOutlivesItsRestart() throws IOException {
         var folder = Rig.newFolder("replica");
-        var replicaFlags = Stream.concat(GTIDS.stream(), Stream.of("--server-id=2")).toList();
+        var replicaFlags =
+                Stream.concat(GTIDS.stream(), Stream.of("--server-id=2")).toList();
         try (var primary = Mysql.forTests(Rig.newFolder("primary"), GTIDS)) {
             var source = primary.newDatabase(TABLE);
             var job = Rig.tarn().replicate(source, Map.of("commit_interval", "200ms"));
@@ -93,18 +103,26 @@ class SourceLifeTest {
                 job.sync();
                 job.pause();
                 source.execute(CHANGE);
-                await().atMost(PATIENCE).ignoreExceptions().until(() -> onReplica.source().query("SELECT * FROM log").size() == 2);
+                await().atMost(PATIENCE)
+                        .ignoreExceptions()
+                        .until(() ->
+                                onReplica.source().query("SELECT * FROM log").size() == 2);
                 reconnect(job, replica, Map.of());
                 job.resume();
                 assertEqualWithoutReloads(onReplica);
 
-                var delay = Mysql.isMariadb() ? "CHANGE MASTER TO MASTER_DELAY = 3600" : "CHANGE REPLICATION SOURCE TO SOURCE_DELAY = 3600";
+                var delay = Mysql.isMariadb()
+                        ? "CHANGE MASTER TO MASTER_DELAY = 3600"
+                        : "CHANGE REPLICATION SOURCE TO SOURCE_DELAY = 3600";
                 replica.database("").execute("STOP REPLICA", delay, "START REPLICA");
                 source.execute(CHANGE);
-                await("the replica's delay is in the lag").atMost(PATIENCE).until(() -> job.status().lagSeconds() > 2.5);
+                await("the replica's delay is in the lag")
+                        .atMost(PATIENCE)
+                        .until(() -> job.status().lagSeconds() > 2.5);
                 replica.database("").execute("STOP REPLICA; RESET REPLICA ALL");
             }
-            try (var promoted = Mysql.forTests(folder, replicaFlags); var onPromoted = new Job(job.tarn(), job.name(), promoted.database(source.name()))) {
+            try (var promoted = Mysql.forTests(folder, replicaFlags);
+                    var onPromoted = new Job(job.tarn(), job.name(), promoted.database(source.name()))) {
                 onPromoted.source().execute(CHANGE);
                 await().atMost(PATIENCE).until(() -> job.status().state() == JobStatus.State.STREAMING);
                 assertEqualWithoutReloads(onPromoted);
@@ -115,20 +133,28 @@ class SourceLifeTest {
     @Test
     void anotherServerWithoutThoseTransactionsIsLoadedAfresh() {
         var source = Rig.mysql().newDatabase(TABLE);
-        var other = Rig.mysql("--loose-gtid-mode=OFF", "--loose-enforce-gtid-consistency=OFF", "--loose-binlog-group-commit-sync-delay=10000");
+        var other = Rig.mysql(
+                "--loose-gtid-mode=OFF",
+                "--loose-enforce-gtid-consistency=OFF",
+                "--loose-binlog-group-commit-sync-delay=10000");
         other.database("").execute("CREATE DATABASE " + source.name());
         other.database(source.name()).execute(TABLE, CHANGE);
         try (var job = Rig.tarn().replicate(source)) {
             job.sync();
             reconnect(job, other, Map.of());
-            assertThat(new Job(job.tarn(), job.name(), other.database(source.name())).assertLakeEqualsMysql().tables().get("t").reloads()).isOne();
+            assertThat(new Job(job.tarn(), job.name(), other.database(source.name()))
+                            .assertLakeEqualsMysql()
+                            .tables()
+                            .get("t")
+                            .reloads())
+                    .isOne();
         }
     }
 
     private static String follow(Mysql primary) {
         return (Mysql.isMariadb()
-                ? "CHANGE MASTER TO MASTER_HOST = '127.0.0.1', MASTER_PORT = %d, MASTER_USER = '%s', MASTER_PASSWORD = '%s', MASTER_USE_GTID = slave_pos; START REPLICA"
-                : "CHANGE REPLICATION SOURCE TO SOURCE_HOST = '127.0.0.1', SOURCE_PORT = %d, SOURCE_USER = '%s', SOURCE_PASSWORD = '%s', SOURCE_AUTO_POSITION = 1, GET_SOURCE_PUBLIC_KEY = 1; START REPLICA")
+                        ? "CHANGE MASTER TO MASTER_HOST = '127.0.0.1', MASTER_PORT = %d, MASTER_USER = '%s', MASTER_PASSWORD = '%s', MASTER_USE_GTID = slave_pos; START REPLICA"
+                        : "CHANGE REPLICATION SOURCE TO SOURCE_HOST = '127.0.0.1', SOURCE_PORT = %d, SOURCE_USER = '%s', SOURCE_PASSWORD = '%s', SOURCE_AUTO_POSITION = 1, GET_SOURCE_PUBLIC_KEY = 1; START REPLICA")
                 .formatted(primary.port(), Mysql.USER, Mysql.PASSWORD);
     }
 
@@ -139,10 +165,19 @@ class SourceLifeTest {
     }
 
     private static String metadataLocation(Job job) {
-        var path = "/v1/namespaces/%s/tables/%s".formatted((Object[]) job.lakeTable("t").split("\\."));
-        var load = HttpRequest.newBuilder(URI.create(job.tarn().catalogUrl() + path)).header("Authorization", "Bearer " + job.tarn().token()).build();
+        var path = "/v1/namespaces/%s/tables/%s"
+                .formatted((Object[]) job.lakeTable("t").split("\\."));
+        var load = HttpRequest.newBuilder(URI.create(job.tarn().catalogUrl() + path))
+                .header("Authorization", "Bearer " + job.tarn().token())
+                .build();
         try (var http = HttpClient.newHttpClient()) {
-            return Json.read(http.sendAsync(load, HttpResponse.BodyHandlers.ofString()).join().body(), JsonNode.class).required("metadata-location").asText();
+            return Json.read(
+                            http.sendAsync(load, HttpResponse.BodyHandlers.ofString())
+                                    .join()
+                                    .body(),
+                            JsonNode.class)
+                    .required("metadata-location")
+                    .asText();
         }
     }
 

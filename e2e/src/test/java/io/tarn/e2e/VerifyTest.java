@@ -1,15 +1,16 @@
 package io.tarn.e2e;
 
-import io.tarn.e2e.rig.Commands;
-import java.util.List;
-import java.util.Map;
-import io.tarn.e2e.rig.Python;
-import io.tarn.e2e.rig.Rig;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 import static io.tarn.e2e.Jobs.numbers;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.tarn.common.job.Verification.Difference;
 import io.tarn.common.job.Verification.Kind;
+import io.tarn.e2e.rig.Commands;
+import io.tarn.e2e.rig.Python;
+import io.tarn.e2e.rig.Rig;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
 
 /** {@code tarn verify} finds what differs, and only that. */
 class VerifyTest {
@@ -20,20 +21,31 @@ class VerifyTest {
     @Test
     void unloggedWritesAreNamedAndMendedWhileBothSidesAreWritten() {
         var source = Rig.mysql().newDatabase(TABLES);
-        try (var job = Rig.tarn().replicate(source, Map.of("commit_interval", "200ms", "snapshot_rows_per_second", 20_000))) {
+        try (var job =
+                Rig.tarn().replicate(source, Map.of("commit_interval", "200ms", "snapshot_rows_per_second", 20_000))) {
             var api = job.tarn().api();
-            try (var traffic = new Traffic(source, 1, random -> List.of(
-                    "REPLACE INTO t VALUES (%d, '%d')".formatted(100 + random.nextInt(3000), random.nextInt()),
-                    "DELETE FROM t WHERE id = " + (100 + random.nextInt(3000)),
-                    "INSERT INTO twins VALUES (%d, 'twin')".formatted(100 + random.nextInt(1500)), "DO SLEEP(0.002)"))) {
+            try (var traffic = new Traffic(
+                    source,
+                    1,
+                    random -> List.of(
+                            "REPLACE INTO t VALUES (%d, '%d')".formatted(100 + random.nextInt(3000), random.nextInt()),
+                            "DELETE FROM t WHERE id = " + (100 + random.nextInt(3000)),
+                            "INSERT INTO twins VALUES (%d, 'twin')".formatted(100 + random.nextInt(1500)),
+                            "DO SLEEP(0.002)"))) {
                 traffic.awaitCommits(50);
-                assertThat(api.verify(job.name(), false).equal()).as("no false alarm").isTrue();
+                assertThat(api.verify(job.name(), false).equal())
+                        .as("no false alarm")
+                        .isTrue();
 
-                source.execute("SET sql_log_bin = 0; DELETE FROM t WHERE id = 1; UPDATE t SET note = NULL WHERE id = 2; INSERT INTO t VALUES (-3, 'new'); INSERT INTO twins VALUES (4, 'twin')");
+                source.execute(
+                        "SET sql_log_bin = 0; DELETE FROM t WHERE id = 1; UPDATE t SET note = NULL WHERE id = 2; INSERT INTO t VALUES (-3, 'new'); INSERT INTO twins VALUES (4, 'twin')");
                 var found = api.verify(job.name(), true);
                 assertThat(found.equal()).isFalse();
-                assertThat(found.tables().get("t").differences()).containsExactlyInAnyOrder(key(Kind.EXTRA, "1"), key(Kind.CHANGED, "2"), key(Kind.MISSING, "-3"));
-                assertThat(found.tables().get("twins").differences()).containsExactly(new Difference(Kind.MISSING, Map.of("n", "4", "note", "twin")));
+                assertThat(found.tables().get("t").differences())
+                        .containsExactlyInAnyOrder(
+                                key(Kind.EXTRA, "1"), key(Kind.CHANGED, "2"), key(Kind.MISSING, "-3"));
+                assertThat(found.tables().get("twins").differences())
+                        .containsExactly(new Difference(Kind.MISSING, Map.of("n", "4", "note", "twin")));
                 assertThat(api.verify(job.name(), false).equal()).isTrue();
             }
             Jobs.assertEqualWithoutReloads(job);
@@ -51,9 +63,16 @@ class VerifyTest {
                     table = RestCatalog("tarn", uri=os.environ["TARN_CATALOG_URL"], token=os.environ["TARN_TOKEN"]).load_table(sys.argv[1])
                     table.delete("id = 7")
                     table.append(pyarrow.Table.from_pylist([{"id": 8, "note": "row"}], schema=table.schema().as_arrow()))
-                    """, job.lakeTable("t"))).succeeded();
+                    """, job.lakeTable("t")))
+                    .succeeded();
 
-            assertThat(job.tarn().api().verify(job.name(), true).tables().get("t").differences()).containsExactlyInAnyOrder(key(Kind.MISSING, "7"), key(Kind.EXTRA, "8"));
+            assertThat(job.tarn()
+                            .api()
+                            .verify(job.name(), true)
+                            .tables()
+                            .get("t")
+                            .differences())
+                    .containsExactlyInAnyOrder(key(Kind.MISSING, "7"), key(Kind.EXTRA, "8"));
             Jobs.assertEqualWithoutReloads(job);
         }
     }

@@ -1,7 +1,9 @@
 package io.tarn.cdc.binlog;
 
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
+
 class EventStreamTest {
     private static final long FOUR_GIB = 1L << 32;
 

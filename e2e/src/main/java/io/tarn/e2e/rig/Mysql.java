@@ -122,7 +122,8 @@ public final class Mysql implements AutoCloseable {
 
     /** The PEM certificate of the authority that MySQL made for itself. */
     public String certificateAuthority() throws IOException {
-        return Files.readString(Path.of(database("").query("SELECT @@datadir").getFirst().getFirst(), "ca.pem"));
+        return Files.readString(
+                Path.of(database("").query("SELECT @@datadir").getFirst().getFirst(), "ca.pem"));
     }
 
     public int port() {
