@@ -8,7 +8,6 @@ import static org.awaitility.Awaitility.await;
 
 import io.tarn.e2e.rig.Rig;
 import java.sql.SQLException;
-import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
@@ -33,14 +32,12 @@ class BinlogTest {
     }
 
     @Test
-    void aChangeLoggedAsSqlReloadsOnlyItsTable() {
-        var source = Rig.mysql().newDatabase(TABLE, "CREATE TABLE other LIKE t");
+    void aChangeLoggedAsSqlInAnotherDatabaseReloadsNothing() {
+        var source = Rig.mysql().newDatabase(TABLE);
         try (var job = Rig.tarn().replicate(source)) {
             job.sync();
-            source.execute("INSERT INTO other (id) VALUES (1); SET binlog_format = STATEMENT; UPDATE t SET n = n * 10");
-            var tables = job.assertLakeEqualsMysql().tables();
-            assertThat(List.of(tables.get("t").reloads(), tables.get("other").reloads()))
-                    .containsExactly(1, 0);
+            Rig.mysql().newDatabase(TABLE, "SET binlog_format = STATEMENT; UPDATE t SET n = n * 10");
+            assertEqualWithoutReloads(job);
         }
     }
 

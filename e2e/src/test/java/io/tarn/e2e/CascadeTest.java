@@ -40,7 +40,7 @@ class CascadeTest {
         try (var job = Rig.tarn().replicate(source, Map.of("include", List.of("loose")))) {
             job.sync();
             source.execute(
-                    "UPDATE a SET id = 500 WHERE id = 2; ALTER TABLE b RENAME COLUMN n TO m; RENAME TABLE a TO top; DELETE FROM top WHERE id IN (1, 500)");
+                    "UPDATE a SET id = 500 WHERE id = 2; ALTER TABLE b ADD extra INT FIRST; ALTER TABLE a CHANGE id k INT; RENAME TABLE a TO top; DELETE FROM top WHERE k IN (1, 500)");
             assertEqualWithoutReloads(job, "loose");
             assertThat(job.status().tables()).containsOnlyKeys("loose");
         }

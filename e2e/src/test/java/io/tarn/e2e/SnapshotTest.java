@@ -1,6 +1,5 @@
 package io.tarn.e2e;
 
-import java.io.IOException;
 import static io.tarn.e2e.Jobs.PATIENCE;
 import static io.tarn.e2e.Jobs.assertEqualWithoutReloads;
 import static io.tarn.e2e.Jobs.numbers;
@@ -9,10 +8,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.tarn.common.job.JobStatus;
+import io.tarn.e2e.rig.Commands;
 import io.tarn.e2e.rig.Job;
+import io.tarn.e2e.rig.Python;
 import io.tarn.e2e.rig.Rig;
 import io.tarn.e2e.rig.TarnProcess;
+import java.io.IOException;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -55,12 +58,18 @@ class SnapshotTest {
                 .formatted(table, key.getFirst(), key.getLast(), numbers(1000))));
         try (var job = tarn.replicate(source, Map.of("commit_interval", "1h"))) {
             assertEqualWithoutReloads(job);
-            keys.keySet()
-                    .forEach(table -> assertThat(Jobs.query(
-                                    job, table, "SELECT count() BETWEEN 90 AND 110 AS even FROM %s GROUP BY _path"))
-                            .as("the files of %s", table)
-                            .hasSize(10)
-                            .containsOnly(List.of("1")));
+            var filesOfEachTable = Python.against(tarn, "-c", """
+                    import os, sys
+                    from pyiceberg.catalog.rest import RestCatalog
+                    catalog = RestCatalog("tarn", uri=os.environ["TARN_CATALOG_URL"], token=os.environ["TARN_TOKEN"])
+                    for table in map(catalog.load_table, sys.argv[1:]):
+                        first = table.scan(snapshot_id=table.snapshots()[0].snapshot_id)
+                        print(sorted(task.file.record_count for task in first.plan_files()))
+                    """);
+            keys.keySet().forEach(table -> filesOfEachTable.command().add(job.lakeTable(table)));
+            assertThat(Commands.run(filesOfEachTable).succeeded().lines())
+                    .hasSize(keys.size())
+                    .containsOnly(Collections.nCopies(10, 100).toString());
         }
     }
 

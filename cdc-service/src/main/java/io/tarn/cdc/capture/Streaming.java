@@ -193,6 +193,9 @@ public final class Streaming {
         known.filter(suspect)
                 .collect(toSet())
                 .forEach(table -> job.lifecycle().redescribeWithDescendants(table, reason));
-        loads.startOver();
+        // Tables that the job does not know yet may be in a survey under way.
+        if (job.selection().databases().stream().anyMatch(database -> suspect.test(new SourceName(database, "")))) {
+            loads.startOver();
+        }
     }
 }

@@ -96,7 +96,7 @@ final class KeyRanges {
                         table.name().quoted(),
                         condition(new Range(0, previous, List.of())),
                         names,
-                        rowsPerRange);
+                        rowsPerRange - 1);
         return source.rows(probe).stream()
                 .flatMap(List::stream)
                 .map(Objects::requireNonNull)

@@ -36,7 +36,6 @@ public final class Wire implements AutoCloseable {
     private static final int OK = 0x00;
     private static final int END = 0xFE;
     private static final int ERROR = 0xFF;
-    private static final int UTF8MB4 = 45;
     private static final Duration LONGEST_SILENCE = Duration.ofMinutes(15);
 
     private final ConnectionSpec.Mysql spec;
@@ -134,7 +133,7 @@ public final class Wire implements AutoCloseable {
         var secure = encryption == null ? null : encryption.wrap(socket);
         if (secure != null) {
             var request = new SSLRequestCommand();
-            request.setCollation(UTF8MB4);
+            request.setCollation(greeting.getServerCollation());
             login.write(request);
             login.upgradeToSSL(_ -> secure, null);
         }
