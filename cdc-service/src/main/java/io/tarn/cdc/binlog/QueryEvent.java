@@ -8,7 +8,9 @@ import io.tarn.cdc.source.Source;
 import io.tarn.cdc.type.ByteCursor;
 import io.tarn.cdc.type.Collation;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.Optional;
+import java.util.Set;
 
 /** A statement as the binlog holds it: in the character set of the client that sent it, with that session's settings. */
 final class QueryEvent {
@@ -39,6 +41,8 @@ final class QueryEvent {
     private final ByteCursor bytes;
     private final boolean threadSpecific;
     private boolean takesEffect = true;
+    private final Set<String> databases = new HashSet<>();
+    private boolean usesAnyDatabase;
     private long sqlMode;
     private int flags;
     private int clientCollation;
@@ -88,7 +92,16 @@ final class QueryEvent {
                 source.server().isMariadb()
                         ? (flags & MARIADB_EXPLICIT_TIMESTAMP_DEFAULTS) != 0
                         : explicitTimestampDefaults,
-                threadSpecific));
+                threadSpecific,
+                database -> usesAnyDatabase || databases.contains(database)));
+    }
+
+    private String zeroTerminated() {
+        int length = 0;
+        while (settings.bytes()[settings.position() + length] != 0) {
+            length++;
+        }
+        return settings.slice(length + 1).text(length);
     }
 
     /** Settings have no lengths, so an unknown one ends the list. Servers add new ones last. */
@@ -111,8 +124,10 @@ final class QueryEvent {
                 settings.skip(settings.u8());
             }
             case UPDATED_DATABASES -> {
-                for (int names = settings.u8() % TOO_MANY_DATABASES; names > 0; ) {
-                    names -= settings.u8() == 0 ? 1 : 0;
+                int count = settings.u8();
+                usesAnyDatabase = count == TOO_MANY_DATABASES;
+                for (int left = usesAnyDatabase ? 0 : count; left > 0; left--) {
+                    databases.add(zeroTerminated());
                 }
             }
             default -> settings.skip(settings.remaining());

@@ -7,7 +7,6 @@ import io.tarn.cdc.binlog.BinlogReader;
 import io.tarn.cdc.ddl.LoggedStatement;
 import io.tarn.cdc.ddl.SchemaChange;
 import io.tarn.cdc.ddl.StatementReader;
-import io.tarn.cdc.schema.SchemaReader;
 import io.tarn.cdc.schema.SourceName;
 import io.tarn.cdc.schema.TableDefinition;
 import io.tarn.cdc.table.History.Op;
@@ -24,6 +23,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -65,14 +65,28 @@ final class SchemaFollower {
                 case SchemaChange.Renamed renamed -> rename(renamed.from(), renamed.to());
                 case SchemaChange.Truncated truncated -> truncate(truncated.name(), stream);
                 case SchemaChange.Dropped _, SchemaChange.DatabaseDropped _ -> affected.forEach(this::drop);
-                case SchemaChange.Written _, SchemaChange.Untraceable _ ->
-                    affected.forEach(table -> lifecycle.redescribeWithDescendants(table, SchemaChange.Written.REASON));
+                // With only SELECT there is no telling which triggers or views lie behind the name.
+                case SchemaChange.Written written ->
+                    distrust(
+                            table -> table.database().equals(written.name().database())
+                                    || statement.usesDatabase().test(table.database()),
+                            SchemaChange.Written.REASON);
+                case SchemaChange.Untraceable _ -> distrust(_ -> true, SchemaChange.Written.REASON);
                 case SchemaChange.Unknown unknown ->
                     lifecycle.redescribeWithDescendants(unknown.name(), unknown.reason());
             }
             if (change instanceof SchemaChange.Altered || change instanceof SchemaChange.Renamed) {
                 tables.definitions().forEach(child -> tables.define(child.afterParentChange(change)));
             }
+        }
+    }
+
+    /** For tables that may have changed in any way. */
+    void distrust(Predicate<SourceName> suspect, String reason) {
+        knownTables().stream().filter(suspect).forEach(table -> lifecycle.redescribeWithDescendants(table, reason));
+        // Tables that the job does not know yet may be in a survey under way.
+        if (job.selection().databases().stream().anyMatch(database -> suspect.test(new SourceName(database, "")))) {
+            loads.startOver();
         }
     }
 
@@ -118,19 +132,12 @@ final class SchemaFollower {
             case SchemaChange.Truncated truncated -> List.of(truncated.name());
             case SchemaChange.Dropped dropped -> List.of(dropped.name());
             case SchemaChange.Unknown unknown -> List.of(unknown.name());
-            case SchemaChange.Written written ->
-                firesTriggers(written.name()) ? knownTables() : List.of(written.name());
-            case SchemaChange.Untraceable _ -> knownTables();
+            case SchemaChange.Written _, SchemaChange.Untraceable _ -> List.of();
             case SchemaChange.DatabaseDropped dropped ->
                 knownTables().stream()
                         .filter(table -> table.database().equals(dropped.database()))
                         .toList();
         };
-    }
-
-    private boolean firesTriggers(SourceName table) {
-        return job.selection().databases().contains(table.database())
-                && new SchemaReader(job.source()).hasTriggers(table);
     }
 
     private List<SourceName> knownTables() {

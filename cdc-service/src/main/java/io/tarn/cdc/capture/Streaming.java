@@ -1,7 +1,5 @@
 package io.tarn.cdc.capture;
 
-import static java.util.stream.Collectors.toSet;
-
 import io.tarn.cdc.binlog.BinlogListener;
 import io.tarn.cdc.binlog.BinlogReader;
 import io.tarn.cdc.binlog.Position;
@@ -11,10 +9,8 @@ import io.tarn.cdc.ddl.LoggedStatement;
 import io.tarn.cdc.rows.Lane;
 import io.tarn.cdc.rows.Standing;
 import io.tarn.cdc.schema.SourceName;
-import io.tarn.cdc.schema.TableDefinition;
 import io.tarn.cdc.table.Phase;
 import io.tarn.cdc.table.Role;
-import io.tarn.cdc.table.Target;
 import io.tarn.common.bus.Nothing;
 import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
@@ -27,7 +23,6 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 
 /** A session that follows the binlog, loads tables beside it, and commits between transactions. */
 public final class Streaming {
@@ -60,7 +55,7 @@ public final class Streaming {
             var position = job.start().position();
             if (position == null) {
                 position = Position.start(job.source(), job.selection().spec().startFrom());
-                distrust(_ -> true, "the job has not followed the binlog so far");
+                schema.distrust(_ -> true, "the job has not followed the binlog so far");
             }
             emptyStarts.startWaiting(job.start().position() == null);
             loads.resume();
@@ -119,7 +114,7 @@ public final class Streaming {
                         null,
                         "The binlog was purged or reset before the job read it, so every table is loaded again. "
                                 + lost.detail());
-        distrust(_ -> true, "the binlog was purged before the job read it");
+        schema.distrust(_ -> true, "the binlog was purged before the job read it");
         syncMarks.clear();
         clock.reset();
         urgent = true;
@@ -180,22 +175,8 @@ public final class Streaming {
 
             @Override
             public void unreliable(Predicate<SourceName> tables, String reason) {
-                distrust(tables, reason);
+                schema.distrust(tables, reason);
             }
         };
-    }
-
-    private void distrust(Predicate<SourceName> suspect, String reason) {
-        var tables = job.tables();
-        var known = Stream.concat(
-                tables.all().stream().map(Target::source),
-                tables.definitions().stream().map(TableDefinition::name));
-        known.filter(suspect)
-                .collect(toSet())
-                .forEach(table -> job.lifecycle().redescribeWithDescendants(table, reason));
-        // Tables that the job does not know yet may be in a survey under way.
-        if (job.selection().databases().stream().anyMatch(database -> suspect.test(new SourceName(database, "")))) {
-            loads.startOver();
-        }
     }
 }

@@ -44,7 +44,7 @@ public sealed interface SchemaChange {
 
     /** DML logged as SQL has written the table, if there is one of that name, and has fired its triggers. */
     record Written(SourceName name) implements SchemaChange {
-        public static final String REASON = "a session logged its change as SQL, not as rows";
+        public static final String REASON = "a session logged a change to its database as SQL, not as rows";
     }
 
     /** The call of a stored function was logged as SQL, and may have written any table. */

@@ -32,12 +32,6 @@ public final class SchemaReader {
         return listed(database, "COALESCE(table_rows, 0), COALESCE(data_length, 0)");
     }
 
-    /** As far as the user can see: that takes the TRIGGER privilege. */
-    public boolean hasTriggers(SourceName table) {
-        var sql = "SELECT 1 FROM information_schema.triggers WHERE event_object_schema = ? AND event_object_table = ?";
-        return !queries.rows(sql, table.database(), table.table()).isEmpty();
-    }
-
     /** The default of a database, unless it does not exist. */
     public Optional<Collation> collation(String database) {
         return Row.all(queries.rows(
