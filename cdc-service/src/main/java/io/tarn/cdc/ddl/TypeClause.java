@@ -16,16 +16,12 @@ import org.jspecify.annotations.Nullable;
 
 /** A column's type as a statement spells it, with all of MySQL's synonyms. */
 record TypeClause(Context context, DataTypeContext clause) {
-    private static final Collation MARIADB_JSON = Collation.named("utf8mb4_bin");
 
     /** @param collate the column's COLLATE clause */
     MysqlType resolve(@Nullable String collate, @Nullable Collation tableCollation) {
-        var name = name();
+
         var collation = collation(collate, tableCollation);
-        if (name.equals("json") && context.mariadb()) {
-            name = "longtext";
-            collation = MARIADB_JSON;
-        }
+
         var options = clause.fieldOptions();
         boolean unsigned = isSerial()
                 || isZeroFilled()
@@ -37,8 +33,8 @@ record TypeClause(Context context, DataTypeContext clause) {
         if (sizes.isEmpty() && clause.fieldLength() != null) {
             throw new Unsure("a length is not a plain number");
         }
-        return new DeclaredType(name, sizes, unsigned, collation, labels(collation))
-                .resolve()
+        return new DeclaredType(name(), sizes, unsigned, collation, labels(collation))
+                .resolve(context.mariadb())
                 .orElseThrow(() -> new Unsure("a column's type or character set is not known"));
     }
 

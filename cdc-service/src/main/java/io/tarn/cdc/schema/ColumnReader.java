@@ -25,7 +25,7 @@ final class ColumnReader {
     static final Column GENERATED_KEY = new Column(
             "my_row_id",
             new DeclaredType("bigint", List.of(), true, null, List.of())
-                    .resolve()
+                    .resolve(false)
                     .orElseThrow(),
             false,
             Generation.NONE,
@@ -94,14 +94,12 @@ final class ColumnReader {
         var collation = row.isNull(COLLATION) ? Collation.BINARY : Collation.named(row.text(COLLATION));
         var labels = name.equals("enum") || name.equals("set") ? Labels.parse(declared) : List.<String>of();
         var type = new DeclaredType(name, sizes(declared), declared.contains(" unsigned"), collation, labels)
-                .resolve()
+                .resolve(dictionary.server().mariadb())
                 .orElseThrow(() -> new TarnException(
                         ErrorCode.UNSUPPORTED_TYPE,
                         "column '%s' of table %s has the type %s, which Tarn cannot read. Change its type, or leave the table out with the job's 'exclude'."
                                 .formatted(row.text(NAME), table, declared)));
-        return type instanceof LabelledType labelled
-                ? Labels.exact(labelled, table, row.text(NAME), dictionary.queries())
-                : type;
+        return type instanceof LabelledType labelled ? Labels.exact(labelled, table, row.text(NAME), dictionary) : type;
     }
 
     private static List<Integer> sizes(String declared) {

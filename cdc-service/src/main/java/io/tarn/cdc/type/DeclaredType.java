@@ -19,7 +19,7 @@ public record DeclaredType(
         @Nullable Collation collation,
         List<String> labels) {
     /** Empty for a type that Tarn does not know, or that lacks its collation. */
-    public Optional<MysqlType> resolve() {
+    public Optional<MysqlType> resolve(boolean mariadb) {
         return Optional.ofNullable(
                 switch (name) {
                     case "tinyint" -> new IntegerType(1, unsigned);
@@ -28,8 +28,8 @@ public record DeclaredType(
                     case "int" -> new IntegerType(4, unsigned);
                     case "bigint" -> new IntegerType(8, unsigned);
                     case "decimal" -> new DecimalType(size(0, 0) == 0 ? 10 : size(0, 0), size(1, 0), unsigned);
-                    case "float" -> FloatingType.of(Float.BYTES, sizes, unsigned);
-                    case "double" -> FloatingType.of(Double.BYTES, sizes, unsigned);
+                    case "float" -> FloatingType.of(Float.BYTES, sizes, unsigned, !mariadb);
+                    case "double" -> FloatingType.of(Double.BYTES, sizes, unsigned, !mariadb);
                     case "bit" -> new BitType(Math.max(1, size(0, 1)));
                     case "year" -> size(0, 4) == 2 ? null : new YearType();
                     case "date" -> new DateType();
@@ -50,7 +50,8 @@ public record DeclaredType(
                     case "longblob" -> new BinaryType(Storage.large(4));
                     case "enum" -> collation == null ? null : new EnumType(labels, collation);
                     case "set" -> collation == null ? null : new SetType(labels, collation);
-                    case "json" -> new JsonType();
+                    case "json" ->
+                        mariadb ? new TextType(Storage.large(4), Collation.named("utf8mb4_bin")) : new JsonType();
                     case "vector" -> new VectorType(size(0, VectorType.DEFAULT_DIMENSIONS));
                     case "uuid" -> new UuidType();
                     case "inet4" -> new InetType(4);

@@ -11,18 +11,20 @@ import java.util.regex.Pattern;
  * FLOAT and DOUBLE, bit for bit.
  *
  * @param rounding empty, or the digits and decimals that MySQL rounds to when it stores a value
+ * @param signedZero false for MariaDB, which logs the sign of a zero but drops it from results and copies
  */
-record FloatingType(int bytes, List<Integer> rounding, boolean unsigned) implements MysqlType {
+record FloatingType(int bytes, List<Integer> rounding, boolean unsigned, boolean signedZero) implements MysqlType {
     private static final int FLOAT_MANTISSA_BITS = 24;
     private static final Pattern ZERO = Pattern.compile("0(\\.0*)?");
     private static final Pattern PLAIN = Pattern.compile("-?\\d{1,15}(\\.\\d{1,17})?");
 
     /** A single size, as in FLOAT(30), counts bits and only chooses between the two types. */
-    static FloatingType of(int bytes, List<Integer> sizes, boolean unsigned) {
+    static FloatingType of(int bytes, List<Integer> sizes, boolean unsigned, boolean signedZero) {
         if (sizes.size() == 1) {
-            return new FloatingType(sizes.getFirst() > FLOAT_MANTISSA_BITS ? Double.BYTES : bytes, List.of(), unsigned);
+            return new FloatingType(
+                    sizes.getFirst() > FLOAT_MANTISSA_BITS ? Double.BYTES : bytes, List.of(), unsigned, signedZero);
         }
-        return new FloatingType(bytes, sizes, unsigned);
+        return new FloatingType(bytes, sizes, unsigned, signedZero);
     }
 
     @Override
@@ -32,7 +34,11 @@ record FloatingType(int bytes, List<Integer> rounding, boolean unsigned) impleme
 
     @Override
     public ValueReader resultReader(CharacterSets sets) {
-        return (in, out, column) -> ((LongVector) out.column(column)).append(isDouble() ? in.i64() : in.i32());
+        long negativeZero = isDouble() ? Long.MIN_VALUE : Integer.MIN_VALUE;
+        return (in, out, column) -> {
+            long bits = isDouble() ? in.i64() : in.i32();
+            ((LongVector) out.column(column)).append(signedZero || bits != negativeZero ? bits : 0);
+        };
     }
 
     @Override

@@ -196,7 +196,7 @@ final class RandomDdl {
                         " DEFAULT NULL",
                         " DEFAULT 1",
                         " NOT NULL DEFAULT '2'",
-                        " UNIQUE",
+                        " UNIQUE KEY",
                         " INVISIBLE",
                         " COMMENT 'a, b'",
                         " NOT NULL UNIQUE KEY");

@@ -97,7 +97,11 @@ class RandomHistoryTest {
 
     private void create(Session session, String table) throws SQLException {
         session.run(Session.STRICT);
-        assertThat(Stream.generate(() -> ddl.create(table)).limit(100).anyMatch(session::attempt))
+        // MariaDB adds a hidden column when a unique column outgrows its index, which does cost a reload.
+        var unwanted = Mysql.isMariadb() && CALM.contains(table) ? " UNIQUE KEY(?! by_id)" : "^";
+        assertThat(Stream.generate(() -> ddl.create(table).replaceAll(unwanted, ""))
+                        .limit(100)
+                        .anyMatch(session::attempt))
                 .isTrue();
         changeRows(session, SourceTable.of(source, table), WILD.contains(table));
     }

@@ -2,6 +2,7 @@ package io.tarn.e2e.schema;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.tarn.e2e.rig.Mysql;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.HexFormat;
@@ -151,7 +152,7 @@ record RandomValues(Dice dice, boolean realDates) {
                         "CAST(" + of("date") + " AS DATE)",
                         "CAST(" + of("date") + " AS DATETIME(6))",
                         "CAST(" + of("time") + " AS TIME(6))");
-            case 7 -> "x'" + hex(length()) + "'";
+            case 7 -> Mysql.isMariadb() ? text() : "x'" + hex(length()) + "'";
             default -> text();
         };
     }

@@ -48,7 +48,8 @@ final class Session implements Queries, AutoCloseable {
                 statement.setObject(index + 1, parameters[index]);
             }
             var rows = new ArrayList<List<String>>();
-            for (var result = statement.executeQuery(); result.next(); ) {
+            statement.execute();
+            for (var result = statement.getResultSet(); result.next(); ) {
                 var row = new ArrayList<String>();
                 for (int column = 1; column <= result.getMetaData().getColumnCount(); column++) {
                     row.add(result.getString(column));

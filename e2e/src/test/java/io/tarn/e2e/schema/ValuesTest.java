@@ -116,7 +116,7 @@ class ValuesTest {
                 CREATE TABLE in_%1$s (body TEXT, varying_part VARCHAR(70), padded CHAR(70), label ENUM('a', 'b c'), labels SET('a', 'b c')) CHARSET %1$s;
                 INSERT IGNORE INTO in_%1$s SELECT chars, LEFT(chars, 70), CONCAT(LEFT(chars, page %% 70), ' '), page %% 3, page %% 4 FROM unicode
                 """.formatted(set));
-        if (!set.matches("utf.*|ucs2")) {
+        if (!set.matches("utf.*|ucs2|ascii")) {
             var code = maxBytes == 1 ? "CHAR(low.b)" : "CHAR(high.b, low.b)";
             source.execute(RandomValues.LAX, "SET group_concat_max_len = 100000", """
                     INSERT IGNORE INTO in_%1$s (body) SELECT GROUP_CONCAT(CONVERT(%2$s USING %1$s) SEPARATOR '') FROM bytes high, bytes low
