@@ -12,3 +12,23 @@ jobs:
       products: {partition: "/{category, identity}"}
       orders: {partition: "/{order_date, month}/{status, identity}"}
       user_sessions: {partition: "/{login_time, day}"}
+
+layers:
+  orders_curated:
+    kind: silver
+    table: demo_lakehouse_silver.orders_curated
+    partition: "/{order_month, identity}/{status, identity}"
+    key: [order_id]
+    sql: >
+      SELECT id AS order_id, user_id, product_id, status, toStartOfMonth(order_date) AS order_month, order_date, total_amount
+      FROM iceberg_job_demo_db.orders
+  order_metrics:
+    kind: gold
+    table: gold.ch_gold_order_metrics
+    from: demo_lakehouse_silver.orders_curated
+    dimensions: [order_month, status]
+    measures:
+      user_count: uniqExact(user_id)
+      order_count: count()
+      gross_revenue: sum(total_amount)
+      avg_order_value: avg(total_amount)

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.tarn.cli.client.ApiClient;
 import io.tarn.cli.client.DefinitionFile;
+import io.tarn.cli.client.LevelComparison;
 import io.tarn.cli.client.Reports;
 import io.tarn.cli.demo.Demo;
 import io.tarn.cli.serve.Environment;
@@ -27,7 +28,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.ScopeType;
 
-/** The {@code tarn} command. It exits with 1 if {@code verify} finds differences, and with 2 on any failure. */
+/** The {@code tarn} command. It exits with 1 if {@code verify} or {@code compare} finds differences, and with 2 on any failure. */
 @Command(
         name = "tarn",
         description = "Keeps an exact, seconds-fresh copy of MySQL in Apache Iceberg.",
@@ -101,9 +102,13 @@ public final class Tarn {
         }
     }
 
-    @Command(description = "Shows all jobs, or one job's tables.")
+    @Command(description = "Shows all jobs and layers, or one job's tables.")
     void status(@Parameters(paramLabel = "JOB", arity = "0..1") @Nullable String job) {
         System.out.println(job == null ? Reports.jobs(api().jobs()) : Reports.status(job, api().status(job)));
+        List<ApiClient.Layer> layers = job == null ? api().layers() : List.of();
+        if (!layers.isEmpty()) {
+            System.out.println("\n" + Reports.layers(layers));
+        }
     }
 
     @Command(description = "Waits until the lake holds all that the source has now.")
@@ -138,6 +143,24 @@ public final class Tarn {
     @Command(description = "Runs a ClickHouse query. Lake tables are named namespace.table.")
     void sql(@Parameters(paramLabel = "TEXT") String text) {
         System.out.println(Reports.rows(api().sql(text)));
+    }
+
+    @Command(description = "Waits until a layer reflects its inputs as they are now.")
+    void refresh(
+            @Parameters(paramLabel = "LAYER") String layer,
+            @Option(names = "--full", description = "Rebuilds it.") boolean full) {
+        api().refresh(layer, full);
+        System.out.println(Reports.layers(List.of(api().layer(layer))));
+    }
+
+    @Command(description = "Asks the same questions of raw, silver and gold. Exits with 1 if the answers differ.")
+    int compare(
+            @Parameters(paramLabel = "LAYER", arity = "0..1", description = "Default: all gold layers with measures.")
+                    @Nullable
+                    String layer) {
+        LevelComparison comparison = new LevelComparison(api(), layer);
+        System.out.println(comparison.report());
+        return comparison.agree() ? 0 : DIFFERENT;
     }
 
     private ApiClient api() {

@@ -32,6 +32,7 @@ class DemoTest {
                     .containsPattern("users +1000 +1000 +same")
                     .containsPattern("orders +10000 +10000 +same")
                     .containsPattern("Delay .*: \\d+\\.\\d+ s")
+                    .contains("order_metrics by status: same")
                     .contains(minio ? "s3://tarn-demo" : "file://" + tarn.home(), "mysql://127.0.0.1:")
                     .doesNotContain("DIFFERENT", "WARN", "ERROR", tarn.token());
 

@@ -37,6 +37,15 @@ final class ApiCall {
         return Optional.ofNullable(http.queryParams().get(parameter));
     }
 
+    boolean flag(String parameter) {
+        var value = query(parameter).orElse("false");
+        if (!value.matches("true|false")) {
+            throw TarnException.invalid(
+                    "the parameter '%s' has a value that does not fit. Give true or false.".formatted(parameter));
+        }
+        return value.equals("true");
+    }
+
     <T> T body(Class<T> type) {
         return optionalBody(type)
                 .orElseThrow(() -> TarnException.invalid("the request has no body. Send a JSON object."));

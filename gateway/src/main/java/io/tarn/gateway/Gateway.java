@@ -20,6 +20,7 @@ public final class Gateway extends VerticleBase {
         new ConnectionRoutes(services, locks).register(api);
         new JobRoutes(services, locks).register(api);
         new SqlRoutes(services).register(api);
+        new LayerRoutes(services, locks).register(api);
         WarmUp.start(services);
         return HttpPort.listen(services, services.settings().port(), "TARN_PORT", api.router(), Problems::unreadable);
     }

@@ -157,11 +157,10 @@ final class JobRoutes {
     }
 
     private static boolean repairs(ApiCall call) {
-        var query = call.query("repair").orElse("false");
-        if (!query.matches("true|false")) {
-            throw TarnException.invalid("the parameter 'repair' has a value that does not fit. Give true or false.");
-        }
-        return call.optionalBody(VerifyOptions.class).map(VerifyOptions::repair).orElse(false) || query.equals("true");
+        return call.flag("repair")
+                || call.optionalBody(VerifyOptions.class)
+                        .map(VerifyOptions::repair)
+                        .orElse(false);
     }
 
     private static int limit(ApiCall call) {

@@ -1,45 +1,97 @@
 package io.tarn.query;
 
+import io.tarn.common.bus.Bus;
+import io.tarn.common.catalog.CatalogEndpoints;
 import io.tarn.common.definition.Secret;
+import io.tarn.common.query.LayerEndpoints;
 import io.tarn.common.query.SqlEndpoints;
+import io.tarn.common.service.Blocking;
 import io.tarn.common.service.ServiceContext;
 import io.tarn.common.service.Settings;
 import io.tarn.query.clickhouse.ClickHouse;
 import io.tarn.query.clickhouse.Functions;
+import io.tarn.query.gold.GoldTables;
 import io.tarn.query.lake.Lake;
 import io.tarn.query.lake.LakeDatabase;
+import io.tarn.query.lake.Views;
+import io.tarn.query.refresh.Layers;
+import io.tarn.query.refresh.Workshop;
 import io.tarn.query.sql.Queries;
 import io.tarn.query.sql.RunningQueries;
 import io.tarn.query.sql.SystemTables;
 import io.tarn.query.syntax.Guard;
 import io.vertx.core.Future;
 import io.vertx.core.VerticleBase;
+import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** All that touches ClickHouse: SQL and layers. */
+/** All that touches ClickHouse: SQL, layers, and the views for BI tools. */
 public final class QueryService extends VerticleBase {
-    private final ServiceContext services;
+    private static final Logger LOG = LoggerFactory.getLogger(QueryService.class);
+    private static final Duration RETRY_EVERY = Duration.ofSeconds(2);
+
+    private final Bus bus;
+    private final RunningQueries queries;
+    private final Layers layers;
+    private final Views views;
+    private final Thread background = Thread.ofVirtual().name("query-service").unstarted(this::runInBackground);
 
     public QueryService(ServiceContext services) {
-        this.services = services;
+        var settings = services.settings();
+        bus = services.bus();
+        var clickHouse = new ClickHouse(settings.clickhouse(), secrets(settings));
+        var functions = new Functions(clickHouse);
+        var database = new LakeDatabase(clickHouse, settings);
+        var lake = new Lake(bus, services.warehouse().io());
+        var goldTables = new GoldTables(clickHouse);
+        var systemTables = new SystemTables(services, lake, goldTables);
+        queries = new RunningQueries(
+                new Queries(clickHouse, database, lake, systemTables, new Guard(functions)), services.metrics());
+        layers = new Layers(new Workshop(services, clickHouse, functions, database, lake, goldTables));
+        views = new Views(clickHouse, database, lake);
     }
 
     @Override
     public Future<?> start() {
-        var settings = services.settings();
-        var bus = services.bus();
-        var clickHouse = new ClickHouse(settings.clickhouse(), secrets(settings));
-        var database = new LakeDatabase(clickHouse, settings);
-        var lake = new Lake(bus, services.warehouse().io());
-        var guard = new Guard(new Functions(clickHouse));
-        var queries = new RunningQueries(
-                new Queries(clickHouse, database, lake, new SystemTables(services, lake), guard), services.metrics());
         bus.serve(SqlEndpoints.OPEN, queries::open);
         bus.serveBlocking(SqlEndpoints.NEXT, queries::next);
         bus.serve(SqlEndpoints.CANCEL, queries::cancel);
+        bus.serveBlocking(LayerEndpoints.CHECK, layers::check);
+        bus.serveBlocking(LayerEndpoints.READERS, layers::readers);
+        bus.serveBlocking(LayerEndpoints.RECONCILE, layers::reconcile);
+        bus.serveBlocking(LayerEndpoints.STATUS, layers::status);
+        bus.serveBlocking(LayerEndpoints.REFRESH, layers::refresh);
+        bus.serveBlocking(LayerEndpoints.ROLLUP, layers::rollup);
+        bus.serveBlocking(LayerEndpoints.QUESTIONS, layers::questions);
+        bus.subscribe(CatalogEndpoints.CHANGED, layers::noteChanged);
+        bus.subscribe(CatalogEndpoints.CHANGED, views::noteChanged);
+        background.start();
         return Future.succeededFuture();
+    }
+
+    @Override
+    public Future<?> stop() {
+        background.interrupt();
+        return Blocking.run(layers::stop);
+    }
+
+    private void runInBackground() {
+        while (!Thread.currentThread().isInterrupted()) {
+            try {
+                layers.start();
+                views.keepCurrent();
+            } catch (InterruptedException stopped) {
+                return;
+            } catch (RuntimeException failure) {
+                LOG.warn("Layers and views wait. {}", failure.getMessage());
+                LockSupport.parkNanos(RETRY_EVERY.toNanos());
+            }
+        }
     }
 
     private static List<Secret> secrets(Settings settings) {

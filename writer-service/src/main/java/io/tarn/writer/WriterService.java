@@ -9,6 +9,8 @@ import io.tarn.writer.index.IndexStore;
 import io.tarn.writer.load.PostgresLoads;
 import io.tarn.writer.maintenance.Maintenance;
 import io.tarn.writer.parquet.PageCache;
+import io.tarn.writer.parquet.ParquetFile;
+import io.tarn.writer.parquet.PositionDeletes;
 import io.tarn.writer.session.Failures;
 import io.tarn.writer.session.Sessions;
 import io.tarn.writer.session.Surroundings;
@@ -23,12 +25,17 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.time.InstantSource;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import org.apache.iceberg.DeleteFile;
+import org.roaringbitmap.RoaringBitmap;
 
 /** The only writer of Iceberg data: it turns streams of changes into files and commits, and keeps the tables tidy. */
 public final class WriterService extends VerticleBase {
@@ -64,6 +71,7 @@ public final class WriterService extends VerticleBase {
         serve(
                 WriterEndpoints.CHUNK_END,
                 end -> sessions.get(end.session()).load(end.load()).end(end.chunk(), end.sequence(), end.marker()));
+        around.bus().serveBlocking(WriterEndpoints.READ_DELETES, this::readDeletes);
         serve(WriterEndpoints.CHECK_WAREHOUSE, _ -> new Lane().run(this::checkWarehouse));
         Parallel.THREADS.execute(() -> WarmUp.run(around.storage()));
         return Future.succeededFuture();
@@ -83,6 +91,16 @@ public final class WriterService extends VerticleBase {
                         endpoint,
                         request -> Future.fromCompletionStage(handler.apply(request))
                                 .recover(failure -> Future.failedFuture(Failures.explain(failure))));
+    }
+
+    private Map<String, RoaringBitmap> readDeletes(List<DeleteFile> files) {
+        var deleted = new HashMap<String, RoaringBitmap>();
+        for (DeleteFile file : files) {
+            PositionDeletes.read(ParquetFile.open(around.storage().io(), file))
+                    .forEach((dataFile, positions) ->
+                            deleted.merge(dataFile, positions, (one, other) -> RoaringBitmap.or(one, other)));
+        }
+        return deleted;
     }
 
     private void checkWarehouse() {

@@ -11,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -26,21 +27,32 @@ public final class EmbeddedClickHouse implements AutoCloseable {
 
     private final Path library;
     private final EngineFolder folder;
+    private final @Nullable Path warehouse;
     private Process engine;
     private boolean closed;
 
-    private EmbeddedClickHouse(Path library, EngineFolder folder) throws IOException {
+    private EmbeddedClickHouse(Path library, EngineFolder folder, @Nullable Path warehouse) throws IOException {
+        this.warehouse = warehouse == null ? null : Files.createDirectories(warehouse.toAbsolutePath());
         this.library = library;
         this.folder = folder;
         engine = launch();
     }
 
-    /** Returns once the engine answers. */
-    public static EmbeddedClickHouse start(Path libchdb, Path folder) {
+    /**
+     * Returns once the engine answers.
+     *
+     * @param warehouse the folder of lake files that it may read, if they are local
+     */
+    public static EmbeddedClickHouse start(Path libchdb, Path folder, @Nullable Path warehouse) {
         try {
-            var clickHouse =
-                    new EmbeddedClickHouse(libchdb.toAbsolutePath(), EngineFolder.prepare(folder.toAbsolutePath()));
+            var clickHouse = new EmbeddedClickHouse(
+                    libchdb.toAbsolutePath(), EngineFolder.prepare(folder.toAbsolutePath()), warehouse);
             clickHouse.awaitListening();
+            if (!Sandbox.isAvailable()) {
+                LOG.warn(
+                        "This kernel lacks Landlock, so ClickHouse's login '{}' can read every file that Tarn can. Give it to admins only.",
+                        BI_USER);
+            }
             Thread.ofVirtual().name("clickhouse-watch").start(clickHouse::restartWheneverItDies);
             return clickHouse;
         } catch (IOException | InterruptedException e) {
@@ -52,11 +64,6 @@ public final class EmbeddedClickHouse implements AutoCloseable {
     public ClickHouseSettings settings() {
         return new ClickHouseSettings(
                 URI.create("http://127.0.0.1:" + folder.port()), "tarn", folder.adminPassword(), true);
-    }
-
-    /** Holds the password of {@link #BI_USER}. */
-    public Path biPasswordFile() {
-        return folder.path().resolve("bi-password");
     }
 
     @Override
@@ -73,7 +80,7 @@ public final class EmbeddedClickHouse implements AutoCloseable {
     }
 
     private Process launch() throws IOException {
-        // The engine would wait for the catalog, which may start later. query-service attaches it again.
+        // It holds secrets, which must stay outside the sandbox. query-service attaches the catalog again.
         Files.deleteIfExists(folder.path().resolve("data/metadata/" + ClickHouseSettings.LAKE_DATABASE + ".sql"));
         var command = new ProcessBuilder(
                         Path.of(System.getProperty("java.home"), "bin", "java").toString(),
@@ -93,6 +100,9 @@ public final class EmbeddedClickHouse implements AutoCloseable {
                 .directory(folder.path().getRoot().toFile())
                 .redirectErrorStream(true)
                 .redirectOutput(folder.log().toFile());
+        if (warehouse != null) {
+            command.command().add(warehouse.toString());
+        }
         command.environment().clear();
         // Without it, the JVM cannot open a path with letters outside ASCII.
         command.environment().put("LC_ALL", "C.UTF-8");

@@ -13,6 +13,8 @@ import io.tarn.common.job.Verification;
 import io.tarn.common.json.Json;
 import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
+import io.tarn.common.query.LayerEndpoints;
+import io.tarn.common.query.LayerStatus;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -37,6 +39,8 @@ public final class ApiClient {
     private final String token;
 
     public record Job(String name, JsonNode definition, JobStatus status) {}
+
+    public record Layer(String name, JsonNode definition, LayerStatus status) {}
 
     public record Column(String name, String type) {}
 
@@ -96,6 +100,31 @@ public final class ApiClient {
 
     public Verification verify(String job, boolean repair) {
         return as(Verification.class, post(job, "/verify?repair=" + repair));
+    }
+
+    public List<Layer> layers() {
+        return List.of(as(Layer[].class, call("GET", "/layers", null)));
+    }
+
+    public Layer layer(String name) {
+        return as(Layer.class, call("GET", path("layers", name), null));
+    }
+
+    public LayerStatus refresh(String layer, boolean full) {
+        return as(LayerStatus.class, call("POST", path("layers", layer) + "/refresh?full=" + full, null));
+    }
+
+    public Rows rollup(String layer, List<String> by) {
+        return as(
+                Rows.class,
+                call(
+                        "GET",
+                        path("layers", layer) + "/rollup?by=" + URLEncoder.encode(String.join(",", by), UTF_8),
+                        null));
+    }
+
+    List<LayerEndpoints.Question> questions(String layer) {
+        return List.of(as(LayerEndpoints.Question[].class, call("GET", path("layers", layer) + "/questions", null)));
     }
 
     public Rows sql(String sql) {

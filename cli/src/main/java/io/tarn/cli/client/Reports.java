@@ -5,11 +5,13 @@ import static java.util.Objects.requireNonNullElse;
 import io.tarn.common.job.JobStatus;
 import io.tarn.common.job.Verification;
 import io.tarn.common.json.Json;
+import io.tarn.common.query.LayerStatus;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.StringJoiner;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** The API's replies as text for people. */
 public final class Reports {
@@ -26,9 +28,27 @@ public final class Reports {
                                 job.name(),
                                 word(job.status().state()),
                                 Integer.toString(job.status().tables().size()),
-                                lag(job.status()),
+                                seconds(job.status().lagSeconds()),
                                 requireNonNullElse(job.status().error(), "")))
                         .toList());
+    }
+
+    public static String layers(List<ApiClient.Layer> layers) {
+        return TextTable.of(
+                List.of("LAYER", "TABLE", "STATE", "LAG", "LAST REFRESH", "WHY"),
+                layers.stream().map(Reports::layer).toList());
+    }
+
+    private static List<String> layer(ApiClient.Layer layer) {
+        LayerStatus status = layer.status();
+        LayerStatus.Refresh last = status.lastRefresh();
+        return List.of(
+                layer.name(),
+                layer.definition().path("table").asText(),
+                word(status.state()),
+                seconds(status.lagSeconds()),
+                last == null ? "-" : word(last.method()) + ", " + seconds(last.seconds()),
+                requireNonNullElse(status.error(), last == null ? "" : last.reason()));
     }
 
     public static String status(String job, JobStatus status) {
@@ -38,7 +58,10 @@ public final class Reports {
         }
         if (status.lastCommitAt() != null) {
             text.add("Last commit: %s, position %s, lag %s"
-                    .formatted(status.lastCommitAt(), requireNonNullElse(status.position(), "-"), lag(status)));
+                    .formatted(
+                            status.lastCommitAt(),
+                            requireNonNullElse(status.position(), "-"),
+                            seconds(status.lagSeconds())));
         }
         List<List<String>> tables = new ArrayList<>();
         new TreeMap<>(status.tables())
@@ -94,8 +117,8 @@ public final class Reports {
         return TextTable.of(rows.columns().stream().map(ApiClient.Column::name).toList(), rows.text());
     }
 
-    private static String lag(JobStatus status) {
-        return status.lagSeconds() == null ? "-" : String.format(Locale.ROOT, "%.1f s", status.lagSeconds());
+    private static String seconds(@Nullable Double seconds) {
+        return seconds == null ? "-" : String.format(Locale.ROOT, "%.1f s", seconds);
     }
 
     private static String word(Enum<?> choice) {

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.tarn.cli.client.ApiClient;
 import io.tarn.cli.client.DefinitionFile;
+import io.tarn.cli.client.LevelComparison;
 import io.tarn.cli.client.Reports;
 import io.tarn.cli.serve.Environment;
 import io.tarn.cli.serve.Lifetime;
@@ -81,6 +82,7 @@ public final class Demo {
         compare(shop, api, ROWS);
         change(shop, api);
         compare(shop, api, ROWS, REVENUE);
+        compareLevels(api);
 
         System.out.println(keepsRunning ? "The servers run until you press Ctrl-C:" : "The servers, which now stop:");
         System.out.println(server.addresses());
@@ -137,6 +139,15 @@ public final class Demo {
             if (!answers.agree()) {
                 throw new TarnException(ErrorCode.INTERNAL, "the lake differs from MySQL, as shown above.");
             }
+        }
+    }
+
+    private static void compareLevels(ApiClient api) {
+        System.out.println("The same questions of the raw orders, silver orders_curated and gold order_metrics");
+        LevelComparison comparison = new LevelComparison(api, "order_metrics");
+        System.out.println(comparison.report().indent(2));
+        if (!comparison.agree()) {
+            throw new TarnException(ErrorCode.INTERNAL, "the layers differ from the raw tables, as shown above.");
         }
     }
 

@@ -54,6 +54,7 @@ public final class Server {
         Optional<String> givenToken = environment.givenToken();
         String token = givenToken.isPresent() ? givenToken.get() : PrivateFiles.secret(environment.tokenFile());
         WarehouseSettings warehouse = environment.warehouse(state.resolve("warehouse"));
+        Path localWarehouse = warehouse.isLocal() ? Path.of(warehouse.location().substring("file://".length())) : null;
         Optional<ClickHouseSettings> outsideClickHouse = environment.clickHouse();
 
         CompletableFuture<URI> postgres = environment
@@ -63,8 +64,8 @@ public final class Server {
                         .thenApply(embedded -> URI.create(embedded.url(EmbeddedPostgres.DATABASE))));
         CompletableFuture<ClickHouseSettings> clickHouse = outsideClickHouse
                 .map(CompletableFuture::completedFuture)
-                .orElseGet(() -> lifetime.start(
-                                () -> EmbeddedClickHouse.start(Tool.libchdb(), state.resolve("clickhouse")))
+                .orElseGet(() -> lifetime.start(() ->
+                                EmbeddedClickHouse.start(Tool.libchdb(), state.resolve("clickhouse"), localWarehouse))
                         .thenApply(EmbeddedClickHouse::settings));
 
         Settings settings = new Settings(

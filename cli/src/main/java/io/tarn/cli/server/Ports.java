@@ -28,7 +28,7 @@ public final class Ports {
     }
 
     /** The port that the server in this folder had last time, if it is still free. */
-    static int remembered(Path folder) throws IOException {
+    public static int remembered(Path folder) throws IOException {
         Path file = folder.resolve("port");
         int last = Files.exists(file) ? Integer.parseInt(Files.readString(file).strip()) : free();
         int port = isFree(last) ? last : free();

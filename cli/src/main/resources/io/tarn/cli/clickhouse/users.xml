@@ -8,6 +8,7 @@
     <reader>
       <readonly>2</readonly>
       <allow_ddl>0</allow_ddl>
+      ${exact}
     </reader>
   </profiles>
   <users>

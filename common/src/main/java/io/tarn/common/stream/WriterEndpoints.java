@@ -7,7 +7,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
+import org.apache.iceberg.DeleteFile;
 import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
 
 /**
  * The writer's side of a stream. A stream has one session at a time. After any failure the session is of no more
@@ -35,6 +37,10 @@ public final class WriterEndpoints {
     public static final Endpoint<ChunkRows, Nothing> CHUNK_ROWS = Endpoint.slow("writer.chunk-rows");
     /** Answers once the chunk would survive a restart. */
     public static final Endpoint<ChunkEnd, Nothing> CHUNK_END = Endpoint.slow("writer.chunk-end");
+
+    /** The positions that these position delete files delete, by data file. */
+    public static final Endpoint<List<DeleteFile>, Map<String, RoaringBitmap>> READ_DELETES =
+            Endpoint.slow("writer.read-deletes");
 
     /** Writes and deletes one small file in the warehouse. */
     public static final Endpoint<Nothing, Nothing> CHECK_WAREHOUSE = Endpoint.at("writer.check-warehouse");

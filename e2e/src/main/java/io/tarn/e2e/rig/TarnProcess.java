@@ -72,7 +72,7 @@ public final class TarnProcess implements AutoCloseable {
 
     TarnProcess withOutsideServers() {
         CompletableFuture<String> postgres = CompletableFuture.supplyAsync(Rig::newPostgresDatabase);
-        clickHouse = EmbeddedClickHouse.start(Tool.libchdb(), Rig.newFolder("clickhouse"));
+        clickHouse = EmbeddedClickHouse.start(Tool.libchdb(), clickHouseFolder(), home.resolve("warehouse"));
         ClickHouseSettings settings = clickHouse.settings();
         String login = settings.user() + ":" + settings.password().clearText();
         return with(Map.of(
@@ -189,6 +189,10 @@ public final class TarnProcess implements AutoCloseable {
 
     public Path home() {
         return home;
+    }
+
+    public Path clickHouseFolder() {
+        return home.resolve("clickhouse");
     }
 
     public Map<String, String> environment() {

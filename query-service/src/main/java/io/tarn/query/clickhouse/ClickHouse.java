@@ -52,17 +52,26 @@ public final class ClickHouse {
         execute(statement, Map.of());
     }
 
-    public void execute(String statement, Map<String, String> options) {
+    /** @return the rows written */
+    public long execute(String statement, Map<String, String> options) {
         try (var reply = open(statement, options)) {
             reply.transferTo(OutputStream.nullOutputStream());
+            return reply.writtenRows();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
     }
 
-    /** For small results. Each row is a JSON array. */
     public List<JsonNode> rows(String query) {
-        try (var reply = open(query, Map.of("default_format", "JSONCompactEachRow"));
+        return rows(query, Map.of());
+    }
+
+    /** For small results. Each row is a JSON array. */
+    public List<JsonNode> rows(String query, Map<String, String> options) {
+        var reading = new HashMap<>(options);
+        reading.put("readonly", "2");
+        reading.put("default_format", "JSONCompactEachRow");
+        try (var reply = open(query, reading);
                 var parser = Json.MAPPER.createParser(reply.readAllBytes());
                 MappingIterator<JsonNode> rows =
                         Json.MAPPER.readerFor(JsonNode.class).readValues(parser)) {

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.tarn.common.stream.TableName;
 import java.util.Collection;
+import java.util.HexFormat;
 
 /** Turns names and values into ClickHouse SQL in which they stay names and values. */
 public final class Quote {
@@ -23,6 +24,10 @@ public final class Quote {
 
     public static String text(String text) {
         return quote(text, "'");
+    }
+
+    public static String bytes(byte[] bytes) {
+        return "'" + HexFormat.of().withPrefix("\\x").formatHex(bytes) + "'";
     }
 
     private static String quote(String text, String mark) {

@@ -1,7 +1,10 @@
 package io.tarn.query.clickhouse;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import io.tarn.common.json.Json;
 import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
 import java.io.IOException;
@@ -33,6 +36,11 @@ public final class Reply extends InputStream {
 
     public @Nullable String format() {
         return http.getHeaderField("X-ClickHouse-Format");
+    }
+
+    long writtenRows() {
+        var summary = requireNonNullElse(http.getHeaderField("X-ClickHouse-Summary"), "{}");
+        return Json.read(summary, JsonNode.class).path("written_rows").asLong();
     }
 
     @Override

@@ -3,6 +3,8 @@ package io.tarn.query.lake;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
 import io.tarn.common.bus.Bus;
 import io.tarn.common.bus.Nothing;
 import io.tarn.common.catalog.CatalogEndpoints;
@@ -10,14 +12,26 @@ import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
 import io.tarn.common.stream.TableName;
 import io.tarn.query.clickhouse.Quote;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.ManifestContent;
+import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.ManifestFiles;
+import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.io.FileIO;
 
 /** Pins lake tables, and writes the SQL with which ClickHouse reads them right. */
 public final class Lake {
+    /** How {@link #unknown} starts. */
+    public static final String NO_TABLE = "there is no table ";
+
+    private static final int CACHED_FILES = 20_000;
     private static final String NO_PRUNING = "use_iceberg_partition_pruning = 0";
 
     /** ClickHouse takes these only for a whole query. */
@@ -29,6 +43,10 @@ public final class Lake {
     private final Bus bus;
     private final FileIO io;
     private final Traps traps;
+    private final Cache<String, List<ContentFile<?>>> filesByManifest = Caffeine.newBuilder()
+            .maximumWeight(CACHED_FILES)
+            .<String, List<ContentFile<?>>>weigher((_, files) -> files.size() + 1)
+            .build();
 
     public Lake(Bus bus, FileIO io) {
         this.bus = bus;
@@ -36,8 +54,15 @@ public final class Lake {
         traps = new Traps(io);
     }
 
-    public FileIO io() {
-        return io;
+    /** Data and delete files, without their statistics. */
+    public List<ContentFile<?>> files(Version version) {
+        var snapshot = version.snapshot();
+        return snapshot == null
+                ? List.of()
+                : snapshot.allManifests(io).stream()
+                        .flatMap(manifest ->
+                                filesByManifest.get(manifest.path(), _ -> read(manifest, version.metadata())).stream())
+                        .toList();
     }
 
     public List<TableName> tables() {
@@ -58,8 +83,7 @@ public final class Lake {
     }
 
     public static TarnException unknown(TableName table) {
-        return new TarnException(
-                ErrorCode.UNKNOWN_TABLE, "there is no table %s. SHOW TABLES lists them.".formatted(table));
+        return new TarnException(ErrorCode.UNKNOWN_TABLE, NO_TABLE + table + ". SHOW TABLES lists them.");
     }
 
     /** The settings that a query of these tables needs. */
@@ -82,12 +106,31 @@ public final class Lake {
                         from(version),
                         filter,
                         snapshot.snapshotId(),
-                        traps.hasFarPartitions(version.metadata(), snapshot) ? ", " + NO_PRUNING : "");
+                        Traps.hasUuids(version.metadata()) || traps.hasFarPartitions(version.metadata(), snapshot)
+                                ? ", " + NO_PRUNING
+                                : "");
     }
 
     /** For readers that Tarn cannot pin. It stays right whatever rows later commits bring. */
-    public static String selectLatest(Version version) {
-        return from(version) + (Traps.isPartitionedByTime(version.metadata()) ? " SETTINGS " + NO_PRUNING : "");
+    static String selectLatest(Version version) {
+        return from(version)
+                + (Traps.hasUuids(version.metadata()) || Traps.isPartitionedByTime(version.metadata())
+                        ? " SETTINGS " + NO_PRUNING
+                        : "");
+    }
+
+    private List<ContentFile<?>> read(ManifestFile manifest, TableMetadata table) {
+        var files = new ArrayList<ContentFile<?>>();
+        try (var reader = manifest.content() == ManifestContent.DATA
+                ? ManifestFiles.read(manifest, io, table.specsById())
+                : ManifestFiles.readDeleteManifest(manifest, io, table.specsById())) {
+            for (ContentFile<?> file : reader) {
+                files.add((ContentFile<?>) file.copyWithoutStats());
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return files;
     }
 
     private static String from(Version version) {

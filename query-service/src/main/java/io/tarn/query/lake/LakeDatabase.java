@@ -30,7 +30,7 @@ public final class LakeDatabase {
     }
 
     /** The table as ClickHouse names it. */
-    public static String table(TableName name) {
+    static String table(TableName name) {
         return NAME + "." + Quote.name(name.toString());
     }
 
@@ -54,7 +54,7 @@ public final class LakeDatabase {
     }
 
     /** Replaces what an earlier start attached, since the catalog's address or the keys may have changed. */
-    public void attach() {
+    void attach() {
         if (attached) {
             return;
         }
@@ -65,6 +65,14 @@ public final class LakeDatabase {
                 attached = true;
             }
         }
+    }
+
+    /** The embedded engine forgets it when it starts again. */
+    void attachIfMissing() {
+        if (clickHouse.rows("EXISTS DATABASE " + NAME).getFirst().get(0).asInt() == 0) {
+            attached = false;
+        }
+        attach();
     }
 
     private static boolean isOvertaken(TarnException failure) {

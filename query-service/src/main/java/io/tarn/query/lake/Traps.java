@@ -30,19 +30,23 @@ final class Traps {
         this.io = io;
     }
 
-    /** Parquet's statistics are looked up by name, which an older file may use for another field, and misread for UUIDs. */
+    /** Parquet's statistics are looked up by name, which an older file may use for another field. */
     static boolean misreadsStatistics(TableMetadata table) {
         var idsByName = new HashMap<String, Integer>();
         for (var schema : table.schemas()) {
             for (var field : TypeUtil.indexById(schema.asStruct()).values()) {
                 int id = field.fieldId();
-                if (field.type().typeId() == TypeID.UUID
-                        || idsByName.computeIfAbsent(schema.findColumnName(id), _ -> id) != id) {
+                if (idsByName.computeIfAbsent(schema.findColumnName(id), _ -> id) != id) {
                     return true;
                 }
             }
         }
         return false;
+    }
+
+    /** ClickHouse compares them with their bounds in another byte order. */
+    static boolean hasUuids(TableMetadata table) {
+        return TypeUtil.find(table.schema(), type -> type.typeId() == TypeID.UUID) != null;
     }
 
     /** ClickHouse reads a {@code time} as whole seconds. */

@@ -3,13 +3,14 @@ package io.tarn.query.sql;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tarn.common.job.JobEndpoints;
 import io.tarn.common.json.Json;
+import io.tarn.common.query.LayerEndpoints;
 import io.tarn.common.service.ServiceContext;
 import io.tarn.common.state.Definitions;
 import io.tarn.common.stream.TableName;
 import io.tarn.query.clickhouse.ClickHouse;
 import io.tarn.query.clickhouse.Quote;
+import io.tarn.query.gold.GoldTables;
 import io.tarn.query.lake.Lake;
-import io.tarn.query.lake.LiveFiles;
 import io.tarn.query.lake.Version;
 import java.time.Instant;
 import java.util.Optional;
@@ -21,12 +22,15 @@ import org.jspecify.annotations.Nullable;
 
 /** The tables of the namespace {@code tarn}. Their rows go to ClickHouse within the query, and hold no secret. */
 public final class SystemTables {
-    public static final String NAMESPACE = "tarn";
+    private static final String NAMESPACE = "tarn";
 
     private final ServiceContext services;
     private final Lake lake;
 
-    public SystemTables(ServiceContext services, Lake lake) {
+    private final GoldTables goldTables;
+
+    public SystemTables(ServiceContext services, Lake lake, GoldTables goldTables) {
+        this.goldTables = goldTables;
         this.services = services;
         this.lake = lake;
     }
@@ -42,15 +46,19 @@ public final class SystemTables {
                     case "files" -> files();
                     case "connections" -> connections();
                     case "jobs" -> jobs();
+                    case "layers" -> layers();
                     default -> null;
                 });
     }
 
     private String tables() {
-        var own = Stream.of("tables", "snapshots", "files", "connections", "jobs")
+        var own = Stream.of("tables", "snapshots", "files", "connections", "jobs", "layers")
                 .map(name -> row(NAMESPACE, name, "system"));
         var inLake = lake.tables().stream().map(name -> row(name.namespace(), name.table(), "lake"));
-        return inline("namespace String, `table` String, kind String", Stream.concat(inLake, own));
+        var gold = goldTables.all().keySet().stream().map(name -> row(name.namespace(), name.table(), "gold"));
+        return inline(
+                "namespace String, `table` String, kind String",
+                Stream.of(inLake, gold, own).flatMap(rows -> rows));
     }
 
     private String snapshots() {
@@ -78,9 +86,7 @@ public final class SystemTables {
     private String files() {
         return inline(
                 "namespace String, `table` String, content String, path String, `partition` String, records Int64, bytes Int64",
-                versions()
-                        .flatMap(
-                                table -> LiveFiles.of(table, lake.io()).stream().map(file -> file(table, file))));
+                versions().flatMap(table -> lake.files(table).stream().map(file -> file(table, file))));
     }
 
     private static String file(Version table, ContentFile<?> file) {
@@ -118,6 +124,27 @@ public final class SystemTables {
                             status.lastCommitAt(),
                             status.lagSeconds(),
                             Json.write(job.spec()));
+                }));
+    }
+
+    private String layers() {
+        return inline(
+                "name String, kind String, `table` String, state String, error Nullable(String), snapshots Map(String, Int64),"
+                        + " lag_seconds Nullable(Float64), method Nullable(String), reason Nullable(String), definition String",
+                services.definitions().list(Definitions.LAYERS).stream().map(layer -> {
+                    var status = services.bus().call(LayerEndpoints.STATUS, layer.name());
+                    var last = status.lastRefresh();
+                    return row(
+                            layer.name(),
+                            layer.spec().kind(),
+                            layer.spec().table(),
+                            status.state(),
+                            status.error(),
+                            status.snapshots(),
+                            status.lagSeconds(),
+                            last == null ? null : last.method(),
+                            last == null ? null : last.reason(),
+                            Json.write(layer.spec()));
                 }));
     }
 

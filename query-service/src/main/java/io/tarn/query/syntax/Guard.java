@@ -46,6 +46,10 @@ public final class Guard {
                     "a statement cannot start with '%.40s' here, since SQL is read-only. Use SELECT, DESCRIBE, EXPLAIN, SHOW TABLES or SHOW DATABASES."
                             .formatted(tokens.get(start).text()));
         }
+        checkExpression(tokens);
+    }
+
+    public void checkExpression(Tokens tokens) {
         for (int index = 0; index < tokens.size(); index++) {
             if (tokens.get(index).isName()) {
                 checkName(tokens, index);

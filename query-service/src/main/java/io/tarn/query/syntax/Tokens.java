@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
 
 /** The tokens of one statement or expression, whose brackets are known to match. */
 public final class Tokens {
@@ -28,6 +29,32 @@ public final class Tokens {
 
     /** From {@code start} up to but not including {@code end}. */
     public record Span(int start, int end) {}
+
+    /** Checks that a field of a definition is one expression over a row's columns, and returns it in brackets. */
+    public static String expression(String field, String text) {
+        var tokens = new Tokens(text);
+        if (tokens.split(tokens.all(), index -> tokens.get(index).is(",")).size() > 1) {
+            throw new TarnException(
+                    ErrorCode.INVALID_SQL,
+                    "'%s' in the field '%s' is a list. Give one expression.".formatted(text, field));
+        }
+        return "(" + expressions(field, text) + ")";
+    }
+
+    /** As {@link #expression}, for a list, which it returns without brackets. */
+    public static String expressions(String field, String text) {
+        var tokens = new Tokens(text);
+        if (tokens.size() == 0
+                || IntStream.range(0, tokens.size())
+                        .anyMatch(index -> tokens.isKeyword(index, "SELECT", "OVER", "arrayJoin"))
+                || !ReferenceFinder.find(tokens).isEmpty()) {
+            throw new TarnException(
+                    ErrorCode.INVALID_SQL,
+                    "'%s' in the field '%s' is empty, or has a subquery, a window or arrayJoin. Do that in a silver layer."
+                            .formatted(text, field));
+        }
+        return tokens.text(tokens.all());
+    }
 
     public int size() {
         return tokens.size();

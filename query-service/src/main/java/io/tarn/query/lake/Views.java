@@ -1,0 +1,149 @@
+package io.tarn.query.lake;
+
+import static java.util.stream.Collectors.toSet;
+
+import io.tarn.common.problem.TarnException;
+import io.tarn.common.service.ClickHouseSettings;
+import io.tarn.common.stream.TableName;
+import io.tarn.query.clickhouse.ClickHouse;
+import io.tarn.query.clickhouse.Quote;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Gives each lake table a view in ClickHouse under the same name, for BI tools that connect to it directly. */
+public final class Views {
+    public static final String COMMENT = "Tarn lake table ";
+
+    private static final Logger LOG = LoggerFactory.getLogger(Views.class);
+
+    /** Drops and renames by other engines are not announced. */
+    private static final Duration LOOK_EVERY = Duration.ofSeconds(10);
+
+    private static final int NEW_VIEWS_AT_ONCE = 10;
+    private static final int REST_PER_WORK = 4;
+
+    private final ClickHouse clickHouse;
+    private final LakeDatabase database;
+    private final Lake lake;
+    private final Set<TableName> changed = ConcurrentHashMap.newKeySet();
+    private final Semaphore signal = new Semaphore(0);
+
+    /** The comment of each view, which tells what it was made for. */
+    private final Map<TableName, String> made = new HashMap<>();
+
+    public Views(ClickHouse clickHouse, LakeDatabase database, Lake lake) {
+        this.clickHouse = clickHouse;
+        this.database = database;
+        this.lake = lake;
+    }
+
+    public void noteChanged(Set<TableName> tables) {
+        changed.addAll(tables);
+        signal.release();
+    }
+
+    /** Runs until interrupted. */
+    public void keepCurrent() throws InterruptedException {
+        var nextFullLook = Instant.EPOCH;
+        while (true) {
+            try {
+                if (Instant.now().isAfter(nextFullLook)) {
+                    nextFullLook = Instant.now().plus(LOOK_EVERY);
+                    lookAtAll();
+                }
+                updateChanged();
+            } catch (TarnException failure) {
+                LOG.debug("Cannot bring the views for BI tools up to date", failure);
+            }
+            if (signal.tryAcquire(LOOK_EVERY.toMillis(), TimeUnit.MILLISECONDS)) {
+                signal.drainPermits();
+            }
+        }
+    }
+
+    private void lookAtAll() {
+        var tables = new HashSet<>(lake.tables());
+        tables.removeIf(Views::isReserved);
+        database.attachIfMissing();
+        var found = new HashMap<TableName, String>();
+        clickHouse
+                .rows(
+                        "SELECT database, name, comment FROM system.tables WHERE database != %s AND startsWith(comment, %s)"
+                                .formatted(Quote.text(ClickHouseSettings.LAKE_DATABASE), Quote.text(COMMENT)))
+                .forEach(row -> found.put(
+                        new TableName(row.get(0).asText(), row.get(1).asText()),
+                        row.get(2).asText()));
+        made.entrySet().retainAll(found.entrySet());
+        tables.stream().filter(table -> !made.containsKey(table)).forEach(changed::add);
+        found.forEach((view, comment) -> {
+            if (tables.contains(view)) {
+                made.put(view, comment);
+            } else {
+                clickHouse.execute("DROP VIEW IF EXISTS " + Quote.name(view));
+            }
+        });
+    }
+
+    /** Views that exist come first, since they may have the wrong columns now. New ones are made a few at a time. */
+    private void updateChanged() throws InterruptedException {
+        var tables = Stream.concat(
+                        changed.stream().filter(made::containsKey),
+                        changed.stream()
+                                .filter(table -> !made.containsKey(table))
+                                .limit(NEW_VIEWS_AT_ONCE))
+                .collect(toSet());
+        changed.removeAll(tables);
+        tables.removeIf(Views::isReserved);
+        var start = Instant.now();
+        for (Version version : lake.pin(tables).values()) {
+            var query = Lake.selectLatest(version);
+            var comment = "%s%s %d %x"
+                    .formatted(
+                            COMMENT,
+                            version.metadata().uuid(),
+                            version.metadata().currentSchemaId(),
+                            query.hashCode());
+            if (!comment.equals(made.get(version.name()))) {
+                create(version.name(), query, comment);
+            }
+        }
+        if (changed.size() > NEW_VIEWS_AT_ONCE) {
+            // A job with a thousand tables should not have to share the machine with this.
+            Thread.sleep(Duration.between(start, Instant.now()).multipliedBy(REST_PER_WORK));
+        }
+        if (!changed.isEmpty()) {
+            signal.release();
+        }
+    }
+
+    private static boolean isReserved(TableName table) {
+        return table.namespace().matches("(?i)system|information_schema|_tarn.*");
+    }
+
+    /** Never replaces what is not its own. */
+    private void create(TableName table, String query, String comment) {
+        try {
+            database.attach();
+            clickHouse.execute("CREATE DATABASE IF NOT EXISTS " + Quote.name(table.namespace()));
+            clickHouse.execute("CREATE %s %s AS (%s) COMMENT %s"
+                    .formatted(
+                            made.containsKey(table) ? "OR REPLACE VIEW" : "VIEW",
+                            Quote.name(table),
+                            query,
+                            Quote.text(comment)));
+            made.put(table, comment);
+        } catch (TarnException failure) {
+            LOG.debug("Cannot make the view of {}", table, failure);
+        }
+    }
+}

@@ -1,0 +1,150 @@
+package io.tarn.query.layer;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import io.tarn.common.bus.Bus;
+import io.tarn.common.stream.WriterEndpoints;
+import io.tarn.query.clickhouse.Quote;
+import io.tarn.query.lake.Lake;
+import io.tarn.query.lake.Version;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.StringJoiner;
+import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileContent;
+import org.apache.iceberg.FileFormat;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
+
+/** Finds the rows that differ between two snapshots, by file and position. It reads manifests and delete files only. */
+public final class ChangedRows {
+    /** Positions travel in the text of a query. */
+    private static final int MOST_POSITIONS = 1_000_000;
+
+    private static final long ALWAYS_FEW_ROWS = 100_000;
+
+    private final Bus bus;
+    private final Lake lake;
+
+    public ChangedRows(Bus bus, Lake lake) {
+        this.bus = bus;
+        this.lake = lake;
+    }
+
+    Step between(Version from, Version to) {
+        var before = new FileList(from);
+        var after = new FileList(to);
+        var deletedBefore = before.positionsNotIn(after);
+        var deletedAfter = after.positionsNotIn(before);
+        var removed = before.rowsNotIn(after, deletedAfter, deletedBefore);
+        var added = after.rowsNotIn(before, deletedBefore, deletedAfter);
+        if (Math.max(removed.count(), added.count()) > Math.max(ALWAYS_FEW_ROWS, after.rows() / 4)
+                || removed.positions() + added.positions() > MOST_POSITIONS) {
+            throw new NeedsRebuild("so much of %s changed that a rebuild is quicker".formatted(to.name()));
+        }
+        return new Step(from, to, select(from, removed), select(to, added));
+    }
+
+    private @Nullable String select(Version version, Rows rows) {
+        return rows.whole().isEmpty() && rows.partly().isEmpty()
+                ? null
+                : lake.select(version, "WHERE " + rows.condition());
+    }
+
+    /** As ClickHouse's column {@code _file} has it. */
+    private static String fileName(String location) {
+        return location.substring(location.lastIndexOf('/') + 1);
+    }
+
+    /** Whole files, and positions in others. Reading them at a snapshot leaves out those that it has deleted. */
+    private record Rows(List<DataFile> whole, Map<String, RoaringBitmap> partly) {
+        long positions() {
+            return partly.values().stream()
+                    .mapToLong(RoaringBitmap::getLongCardinality)
+                    .sum();
+        }
+
+        long count() {
+            return positions() + whole.stream().mapToLong(DataFile::recordCount).sum();
+        }
+
+        String condition() {
+            var files = new ArrayList<>(partly.keySet());
+            var places = new StringJoiner(",");
+            for (int index = 0; index < files.size(); index++) {
+                long file = (index + 1L) << Integer.SIZE;
+                requireNonNull(partly.get(files.get(index))).stream()
+                        .forEach(row -> places.add(Long.toString(file + row)));
+            }
+            var fileNumber = "toInt64(indexOf([%s], _file))".formatted(names(files));
+            whole.forEach(file -> files.add(file.location()));
+            return "_file IN (%s)".formatted(names(files))
+                    + (partly.isEmpty()
+                            ? ""
+                            : " AND (%1$s = 0 OR bitShiftLeft(%1$s, 32) + _row_number IN (%2$s))"
+                                    .formatted(fileNumber, places));
+        }
+
+        private static String names(List<String> locations) {
+            return locations.stream()
+                    .map(location -> Quote.text(fileName(location)))
+                    .collect(joining(","));
+        }
+    }
+
+    private final class FileList {
+        private final Map<String, DataFile> data = new HashMap<>();
+        private final Map<String, DeleteFile> deletes = new HashMap<>();
+
+        FileList(Version version) {
+            var names = new HashSet<String>();
+            for (ContentFile<?> file : lake.files(version)) {
+                if (file instanceof DataFile dataFile
+                        && file.content() == FileContent.DATA
+                        && names.add(fileName(file.location()))) {
+                    data.put(file.location(), dataFile);
+                } else if (file instanceof DeleteFile deleteFile
+                        && file.content() == FileContent.POSITION_DELETES
+                        && file.format() == FileFormat.PARQUET) {
+                    deletes.put(file.location(), deleteFile);
+                } else {
+                    throw new NeedsRebuild(
+                            "%s has equality deletes, deletion vectors or files of one name".formatted(version.name()));
+                }
+            }
+        }
+
+        long rows() {
+            return data.values().stream().mapToLong(DataFile::recordCount).sum();
+        }
+
+        /** What the delete files that {@code other} lacks delete. */
+        Map<String, RoaringBitmap> positionsNotIn(FileList other) {
+            var own = deletes.values().stream()
+                    .filter(file -> !other.deletes.containsKey(file.location()))
+                    .toList();
+            return own.isEmpty() ? Map.of() : bus.call(WriterEndpoints.READ_DELETES, own);
+        }
+
+        Rows rowsNotIn(
+                FileList other, Map<String, RoaringBitmap> deletedThere, Map<String, RoaringBitmap> deletedHere) {
+            var whole = data.values().stream()
+                    .filter(file -> !other.data.containsKey(file.location()))
+                    .toList();
+            var partly = new HashMap<String, RoaringBitmap>();
+            deletedThere.forEach((file, positions) -> {
+                var live = RoaringBitmap.andNot(positions, deletedHere.getOrDefault(file, new RoaringBitmap()));
+                if (data.containsKey(file) && other.data.containsKey(file) && !live.isEmpty()) {
+                    partly.put(file, live);
+                }
+            });
+            return new Rows(whole, partly);
+        }
+    }
+}

@@ -1,0 +1,165 @@
+package io.tarn.query.layer;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import io.tarn.common.definition.LayerSpec;
+import io.tarn.common.problem.ErrorCode;
+import io.tarn.common.problem.TarnException;
+import io.tarn.common.stream.TableName;
+import io.tarn.query.clickhouse.Functions;
+import io.tarn.query.clickhouse.Quote;
+import io.tarn.query.syntax.Tokens;
+import io.tarn.query.syntax.Tokens.Span;
+import java.util.HashSet;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Writes the SQL of a gold layer of dimensions and measures, which keeps a mergeable state for each aggregate. */
+public final class Cube {
+    public static final String STATE_PREFIX = "_tarn_";
+
+    private final TableName table;
+    private final String from;
+    private final String where;
+    private final List<Dimension> dimensions;
+    private final List<Measure> measures;
+
+    public record Dimension(String name, String expression) {}
+
+    Cube(LayerSpec spec, Functions functions) {
+        table = spec.target();
+        var source = new Tokens(requireNonNull(spec.from()));
+        if (source.size() != 3 || !source.isDottedPair(0)) {
+            throw TarnException.invalid("the field 'from' is not a table's name. Write it as namespace.table.");
+        }
+        from = source.text(source.all());
+        where = spec.where() == null ? "1" : Tokens.expression("where", spec.where());
+        dimensions = spec.dimensions().stream().map(Cube::dimension).toList();
+        measures = spec.measures().entrySet().stream()
+                .map(measure -> Measure.of(measure.getKey(), measure.getValue(), functions))
+                .toList();
+        var names = new HashSet<String>();
+        Stream.concat(dimensionNames().stream(), spec.measures().keySet().stream())
+                .filter(name -> !names.add(name) || name.isBlank() || name.startsWith("_"))
+                .findFirst()
+                .ifPresent(name -> {
+                    throw TarnException.invalid(
+                            "'%s' cannot name a dimension or measure. Give each its own name, which does not start with '_'."
+                                    .formatted(name));
+                });
+    }
+
+    public List<Dimension> dimensions() {
+        return dimensions;
+    }
+
+    public List<String> dimensionNames() {
+        return dimensions.stream().map(Dimension::name).toList();
+    }
+
+    /** The table's rows for the groups that meet the condition: dimensions, measures, then states. */
+    public String groups(String condition) {
+        var states =
+                measures.stream().flatMap(measure -> measure.states().stream()).toList();
+        var columns = Stream.of(
+                        named(dimensionNames()),
+                        measures.stream()
+                                .map(measure -> measure.as(state -> "finalizeAggregation(" + state.column() + ")")),
+                        states.stream().map(Measure.State::column))
+                .flatMap(part -> part);
+        var aggregates = states.stream().map(state -> state.build() + " AS " + state.column());
+        return select(columns, grouped(dimensionNames(), aggregates, from, condition));
+    }
+
+    /** The quoted names of the columns of {@link #groups}. */
+    public String columns() {
+        var states =
+                measures.stream().flatMap(measure -> measure.states().stream()).map(Measure.State::column);
+        var plain = Stream.concat(dimensionNames().stream(), measures.stream().map(Measure::name));
+        return Stream.concat(plain.map(Quote::name), states).collect(joining(", "));
+    }
+
+    /** The dimensions of each of the source's rows. */
+    public String ungrouped() {
+        return "SELECT %s FROM %s WHERE %s".formatted(computed(dimensionNames()).collect(joining(", ")), from, where);
+    }
+
+    /** What {@link #ungrouped} calls a dimension. Its own name might hide a column that a measure reads. */
+    public String inner(String dimension) {
+        return STATE_PREFIX + "_" + dimensionNames().indexOf(dimension);
+    }
+
+    /** The measures at a coarser grain, from the stored states. */
+    public String rollup(List<String> by) {
+        for (String name : by) {
+            if (!dimensionNames().contains(name) || by.indexOf(name) != by.lastIndexOf(name)) {
+                throw new TarnException(
+                        ErrorCode.UNKNOWN_COLUMN,
+                        "cannot roll %s up by '%s'. Name each of %s at most once."
+                                .formatted(table, name, dimensionNames()));
+            }
+        }
+        var columns = Stream.concat(
+                by.stream().map(Quote::name), measures.stream().map(measure -> measure.as(Measure.State::merge)));
+        return "SELECT %s FROM %s%s%s"
+                .formatted(columns.collect(joining(", ")), table, clause("GROUP BY", Quote.names(by)), sorted(by));
+    }
+
+    /** What {@link #rollup} gives, but from the source's rows. */
+    public String afresh(List<String> by) {
+        return afresh(by, from);
+    }
+
+    /** @param source stands for the source's rows */
+    public String afresh(List<String> by, String source) {
+        var aggregates = measures.stream()
+                .flatMap(measure -> measure.states().stream())
+                .map(state -> state.plain() + " AS " + state.column());
+        var columns = Stream.concat(named(by), measures.stream().map(measure -> measure.as(Measure.State::column)));
+        return select(columns, grouped(by, aggregates, source, "1")) + sorted(by);
+    }
+
+    private String grouped(List<String> by, Stream<String> aggregates, String source, String condition) {
+        return "SELECT %s FROM %s WHERE %s AND %s%s"
+                .formatted(
+                        Stream.concat(computed(by), aggregates).collect(joining(", ")),
+                        source,
+                        where,
+                        condition,
+                        clause("GROUP BY", by.stream().map(this::inner).collect(joining(", "))));
+    }
+
+    private Stream<String> computed(List<String> by) {
+        return by.stream()
+                .map(name -> dimensions.get(dimensionNames().indexOf(name)).expression() + " AS " + inner(name));
+    }
+
+    private Stream<String> named(List<String> by) {
+        return by.stream().map(name -> inner(name) + " AS " + Quote.name(name));
+    }
+
+    private static String select(Stream<String> columns, String rows) {
+        return columns.collect(joining(", ", "SELECT ", " FROM (" + rows + ")"));
+    }
+
+    private static String sorted(List<String> by) {
+        return clause("ORDER BY", Quote.names(by));
+    }
+
+    private static String clause(String keyword, String list) {
+        return list.isEmpty() ? "" : " " + keyword + " " + list;
+    }
+
+    private static Dimension dimension(String text) {
+        var tokens = new Tokens(text);
+        int last = tokens.size() - 1;
+        if (!tokens.get(last).isName() || (last > 0 && !tokens.get(last - 1).is("AS"))) {
+            throw TarnException.invalid(
+                    "the dimension '%s' has no name. Write a column, or an expression followed by AS and a name."
+                            .formatted(text));
+        }
+        var expression = Tokens.expression("dimensions", tokens.text(new Span(0, last == 0 ? 1 : last - 1)));
+        return new Dimension(tokens.get(last).value(), expression);
+    }
+}

@@ -1,0 +1,26 @@
+package io.tarn.query.layer;
+
+import java.time.Instant;
+import java.util.Map;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a layer's table reflects. It is stored with the rows and changes with them at one stroke.
+ *
+ * @param definition the fingerprint of the definition that the table was built by
+ * @param content changes whenever the rows may have
+ */
+public record Mark(String layer, String definition, String content, Instant at, Map<String, Input> inputs) {
+    /** @param identity a lake table's UUID, or a gold table's content */
+    public record Input(String identity, @Nullable Long snapshot) {}
+
+    public static Mark fresh(Layer layer, Map<String, Input> inputs) {
+        return new Mark(layer.name(), layer.fingerprint(), UUID.randomUUID().toString(), Instant.now(), inputs);
+    }
+
+    /** For when the inputs have new snapshots, but the rows stay as they are. */
+    public Mark movedTo(Map<String, Input> later) {
+        return new Mark(layer, definition, content, at, later);
+    }
+}

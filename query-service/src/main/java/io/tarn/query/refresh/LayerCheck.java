@@ -1,0 +1,82 @@
+package io.tarn.query.refresh;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.tarn.common.job.JobEndpoints;
+import io.tarn.common.problem.ErrorCode;
+import io.tarn.common.problem.TarnException;
+import io.tarn.common.state.StoredJob;
+import io.tarn.common.stream.TableName;
+import io.tarn.query.layer.Layer;
+import io.tarn.query.layer.Target;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Map;
+import java.util.concurrent.locks.LockSupport;
+
+/** Refuses a definition that could not be built, before anything is stored. */
+final class LayerCheck {
+    /** One file often defines a job and the layers on it. A short wait lets those be checked in full. */
+    private static final Duration PATIENCE = Duration.ofSeconds(5);
+
+    private static final Duration LOOK_EVERY = Duration.ofMillis(50);
+
+    private final Workshop workshop;
+    private final Graph graph;
+
+    LayerCheck(Workshop workshop, Graph graph) {
+        this.workshop = workshop;
+        this.graph = graph;
+    }
+
+    void check(Layer layer) {
+        graph.checkFits(layer);
+        var target = workshop.target(layer);
+        target.checkOwnership();
+        checkSyntax(layer);
+        var deadline = Instant.now().plus(PATIENCE);
+        while (!workshop.database().reading(() -> checkIfInputsExist(layer, target))
+                && Instant.now().isBefore(deadline)) {
+            LockSupport.parkNanos(LOOK_EVERY.toNanos());
+        }
+    }
+
+    private void checkSyntax(Layer layer) {
+        workshop.clickHouse()
+                .rows("EXPLAIN AST SELECT * FROM (%s)".formatted(layer.query().render(Map.of())));
+    }
+
+    private boolean checkIfInputsExist(Layer layer, Target target) {
+        var inputs = workshop.inputs(layer);
+        for (TableName table : inputs.missing()) {
+            // The second look is for a table that arrived just now.
+            if (!isOnItsWay(table) && workshop.inputs(layer).missing().contains(table)) {
+                throw new TarnException(
+                        ErrorCode.UNKNOWN_TABLE,
+                        "layer '%s' reads %s, which is neither a lake table nor a layer. SHOW TABLES lists them."
+                                .formatted(layer.name(), table));
+            }
+        }
+        if (inputs.missing().isEmpty()) {
+            target.check(inputs);
+        }
+        return inputs.missing().isEmpty();
+    }
+
+    private boolean isOnItsWay(TableName table) {
+        return graph.writerOf(table).isPresent()
+                || workshop.services().definitions().jobs().stream().anyMatch(job -> willWrite(job, table));
+    }
+
+    private boolean willWrite(StoredJob job, TableName table) {
+        var status = workshop.services().bus().call(JobEndpoints.STATUS, job.name());
+        if (status.tables().isEmpty()) {
+            // The job has not looked at its source yet.
+            return job.spec().allDatabases().stream()
+                    .map(database -> requireNonNullElse(job.spec().namespace(), job.name() + "_" + database))
+                    .anyMatch(namespace -> namespace.replace('-', '_').equals(table.namespace()));
+        }
+        return status.tables().values().stream()
+                .anyMatch(copy -> table.equals(new TableName(copy.namespace(), copy.destination())));
+    }
+}

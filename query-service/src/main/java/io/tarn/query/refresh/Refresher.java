@@ -1,0 +1,115 @@
+package io.tarn.query.refresh;
+
+import io.micrometer.core.instrument.Timer;
+import io.tarn.common.query.LayerStatus.Method;
+import io.tarn.common.query.LayerStatus.Refresh;
+import io.tarn.query.lake.Lake;
+import io.tarn.query.layer.Inputs;
+import io.tarn.query.layer.Layer;
+import io.tarn.query.layer.Mark;
+import io.tarn.query.layer.NeedsRebuild;
+import io.tarn.query.layer.Target;
+import io.tarn.query.layer.Volatility;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Brings one layer up to its inputs, in the cheapest way that is sure to equal a rebuild. */
+final class Refresher {
+    /** Why a refresh runs, from the weakest cause to the strongest. */
+    enum Cause {
+        /** Only a table that is missing, or of an older definition, is built. */
+        DEFINED,
+        INPUTS_CHANGED,
+        /** Also rebuilds a layer whose result changes with time. */
+        DUE,
+        REBUILD_ASKED
+    }
+
+    private final Workshop workshop;
+    private final Layer layer;
+    private final Target target;
+
+    Refresher(Workshop workshop, Layer layer, Target target) {
+        this.workshop = workshop;
+        this.layer = layer;
+        this.target = target;
+    }
+
+    /**
+     * @param onStart runs when there turns out to be work
+     * @return empty if there was none
+     */
+    Optional<Refresh> refresh(Cause cause, Runnable onStart) {
+        long start = System.nanoTime();
+        var old = target.mark().orElse(null);
+        boolean built = old != null && old.definition().equals(layer.fingerprint());
+        if (built && cause == Cause.DEFINED) {
+            return Optional.empty();
+        }
+        var inputs = workshop.inputs(layer);
+        if (!inputs.missing().isEmpty()) {
+            throw Lake.unknown(inputs.missing().getFirst());
+        }
+        var volatility = Volatility.of(layer, inputs, workshop.functions());
+        if (old == null || !built || cause == Cause.REBUILD_ASKED) {
+            var reason = old == null ? "it had no table" : built ? "a rebuild was asked for" : "its definition changed";
+            onStart.run();
+            return holding(inputs, old, () -> rebuild(inputs, reason, start));
+        }
+        if (!inputs.haveSameRowsAs(old) || (cause == Cause.DUE && volatility.isPresent())) {
+            onStart.run();
+            return holding(
+                    inputs,
+                    old,
+                    () -> volatility.isPresent()
+                            ? rebuild(inputs, volatility.get(), start)
+                            : update(inputs, old, start));
+        }
+        return inputs.marks().equals(old.inputs())
+                ? Optional.empty()
+                : holding(inputs, old, () -> {
+                    target.keep(inputs, old);
+                    return Optional.empty();
+                });
+    }
+
+    private Optional<Refresh> holding(Inputs inputs, @Nullable Mark old, Supplier<Optional<Refresh>> work) {
+        var holds = workshop.holds(layer.name());
+        var reflected = old == null ? Map.<String, Mark.Input>of() : old.inputs();
+        holds.add(inputs);
+        try {
+            var done = work.get();
+            reflected = inputs.marks();
+            return done;
+        } finally {
+            holds.keepOnly(reflected);
+        }
+    }
+
+    private Optional<Refresh> update(Inputs inputs, Mark old, long start) {
+        try {
+            long rows = target.update(inputs, old);
+            return done(Method.INCREMENTAL, "its SQL lets changes be applied where they fall", rows, start);
+        } catch (NeedsRebuild unprovable) {
+            return rebuild(inputs, unprovable.reason(), start);
+        }
+    }
+
+    private Optional<Refresh> rebuild(Inputs inputs, String reason, long start) {
+        return done(Method.REBUILD, reason, target.rebuild(inputs), start);
+    }
+
+    private Optional<Refresh> done(Method method, String reason, long rows, long start) {
+        var took = Duration.ofNanos(System.nanoTime() - start);
+        Timer.builder("tarn.layer.refresh")
+                .tags("layer", layer.name(), "method", method.name().toLowerCase(Locale.ROOT))
+                .register(workshop.services().metrics())
+                .record(took);
+        return Optional.of(new Refresh(Instant.now(), method, reason, took.toMillis() / 1000.0, rows));
+    }
+}

@@ -1,0 +1,242 @@
+package io.tarn.query.refresh;
+
+import io.tarn.common.bus.Nothing;
+import io.tarn.common.problem.ErrorCode;
+import io.tarn.common.problem.TarnException;
+import io.tarn.common.query.LayerStatus;
+import io.tarn.common.query.LayerStatus.Refresh;
+import io.tarn.common.query.LayerStatus.State;
+import io.tarn.common.stream.TableName;
+import io.tarn.query.lake.Lake;
+import io.tarn.query.layer.Layer;
+import io.tarn.query.layer.Target;
+import io.tarn.query.refresh.Refresher.Cause;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One layer, kept current by a virtual thread of its own. */
+final class RunningLayer {
+    private static final Logger LOG = LoggerFactory.getLogger(RunningLayer.class);
+    private static final Duration FIRST_RETRY = Duration.ofMillis(250);
+    private static final Duration LAST_RETRY = Duration.ofMinutes(1);
+    private static final Duration IDLE_AFTER = Duration.ofSeconds(2);
+
+    private final Workshop workshop;
+    private final Layer layer;
+    private final boolean paused;
+    private final Semaphore capacity;
+    private final Consumer<TableName> announce;
+    private final Target target;
+    private final Schedule schedule;
+    private final Thread thread;
+    private final AtomicLong refreshes = new AtomicLong();
+    private Duration retryAfter = FIRST_RETRY;
+    private volatile boolean stopping;
+    private volatile boolean working;
+    private volatile @Nullable TarnException failure;
+    private volatile @Nullable Refresh last;
+
+    /**
+     * @param capacity shared by all layers; a refresh takes one permit
+     * @param announce is told of the layer's table after each refresh
+     */
+    RunningLayer(Workshop workshop, Layer layer, boolean paused, Semaphore capacity, Consumer<TableName> announce) {
+        this.workshop = workshop;
+        this.layer = layer;
+        this.paused = paused;
+        this.capacity = capacity;
+        this.announce = announce;
+        target = workshop.target(layer);
+        schedule = new Schedule(layer);
+        thread = Thread.ofVirtual().name("layer-" + layer.name()).unstarted(this::run);
+    }
+
+    Layer layer() {
+        return layer;
+    }
+
+    boolean isPaused() {
+        return paused;
+    }
+
+    void start() {
+        if (paused) {
+            schedule.end();
+        } else {
+            thread.start();
+        }
+    }
+
+    void noteCommit() {
+        schedule.noteCommit();
+    }
+
+    void refresh(boolean full) {
+        schedule.ask(full ? Cause.REBUILD_ASKED : Cause.DUE).await();
+    }
+
+    /** A refresh under way is given up, and leaves the old state. */
+    void stop() {
+        stopping = true;
+        try {
+            // An interrupt that only breaks a connection is used up, so it may take several.
+            while (thread.isAlive()) {
+                thread.interrupt();
+                thread.join(Duration.ofSeconds(1));
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    /** @param upstreamLag of the layers that this one reads */
+    LayerStatus status(double upstreamLag) {
+        var problem = failure;
+        var cube = layer.cube();
+        var rollup = cube == null
+                ? null
+                : cube.rollup(cube.dimensionNames().stream().limit(1).toList());
+        var snapshots = new TreeMap<String, Long>();
+        var state = State.REFRESHING;
+        Double lag = null;
+        try {
+            var mark = target.mark().orElse(null);
+            var inputs = workshop.inputs(layer);
+            if (mark != null) {
+                mark.inputs()
+                        .forEach((table, input) ->
+                                Optional.ofNullable(input.snapshot()).ifPresent(id -> snapshots.put(table, id)));
+                boolean same = inputs.haveSameRowsAs(mark);
+                lag = Math.max(
+                        upstreamLag,
+                        same
+                                ? 0
+                                : Duration.between(inputs.firstChangeSince(mark), Instant.now())
+                                                .toMillis()
+                                        / 1000.0);
+                if (mark.definition().equals(layer.fingerprint()) && !working) {
+                    state = same && upstreamLag == 0 ? State.CURRENT : State.BEHIND;
+                }
+            }
+            if (!inputs.missing().isEmpty()) {
+                state = State.WAITING;
+                problem = Lake.unknown(inputs.missing().getFirst());
+            } else if (problem != null && problem.detail().startsWith(Lake.NO_TABLE)) {
+                problem = null;
+            }
+        } catch (TarnException unreachable) {
+            problem = unreachable;
+        }
+        if (paused) {
+            state = State.PAUSED;
+        } else if (problem != null && state != State.WAITING) {
+            state = State.FAILED;
+        }
+        return new LayerStatus(
+                state, problem == null ? null : problem.getMessage(), snapshots, lag, refreshes.get(), last, rollup);
+    }
+
+    private void run() {
+        try (target) {
+            takeTurns();
+        } catch (Exception closing) {
+            LOG.debug("Layer {} did not close cleanly", layer.name(), closing);
+        }
+    }
+
+    private void takeTurns() {
+        try {
+            while (!stopping) {
+                take(schedule.awaitTurn());
+            }
+        } catch (InterruptedException stopped) {
+            LOG.debug("Layer {} stops", layer.name());
+        } finally {
+            schedule.end();
+            Thread.interrupted();
+        }
+    }
+
+    private void take(Schedule.Turn turn) {
+        try {
+            var refresher = new Refresher(workshop, layer, target);
+            var done = workshop.database().reading(() -> refresher.refresh(turn.cause(), this::startWork));
+            if (done.isPresent() || turn.cause() != Cause.DEFINED) {
+                failure = null;
+                retryAfter = FIRST_RETRY;
+                schedule.rest(Duration.ZERO);
+            }
+            done.ifPresentOrElse(this::finished, this::tidyIfIdle);
+            endWork();
+            turn.outcome().complete(Nothing.NOTHING);
+        } catch (Exception e) {
+            endWork();
+            turn.outcome().fail(stopping ? schedule.stopped() : failed(TarnException.from(e)));
+        }
+    }
+
+    private void startWork() {
+        if (!working) {
+            try {
+                capacity.acquire();
+            } catch (InterruptedException e) {
+                throw schedule.stopped();
+            }
+            working = true;
+        }
+    }
+
+    private void endWork() {
+        if (working) {
+            working = false;
+            capacity.release();
+        }
+    }
+
+    private void finished(Refresh refresh) {
+        // A layer that can only be rebuilt takes no more than half of ClickHouse's time.
+        if (last != null
+                && last.method() == LayerStatus.Method.REBUILD
+                && refresh.method() == LayerStatus.Method.REBUILD) {
+            schedule.rest(Duration.ofMillis((long) (refresh.seconds() * 1000)));
+        }
+        last = refresh;
+        refreshes.incrementAndGet();
+        announce.accept(layer.table());
+    }
+
+    private void tidyIfIdle() {
+        var previous = last;
+        if (previous == null || previous.at().plus(IDLE_AFTER).isBefore(Instant.now())) {
+            target.tidy();
+        }
+    }
+
+    private TarnException failed(TarnException problem) {
+        var previous = failure;
+        failure = problem;
+        if (!problem.detail().startsWith(Lake.NO_TABLE)) {
+            if (previous == null || previous.code() != problem.code()) {
+                LOG.warn(
+                        "Layer {} keeps its old rows. {}",
+                        layer.name(),
+                        problem.getMessage(),
+                        problem.code() == ErrorCode.INTERNAL ? problem : null);
+            }
+            schedule.rest(retryAfter);
+            schedule.repeat();
+            retryAfter = Collections.min(List.of(retryAfter.multipliedBy(2), LAST_RETRY));
+        }
+        return problem;
+    }
+}
