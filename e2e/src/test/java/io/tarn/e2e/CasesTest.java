@@ -19,6 +19,19 @@ import org.junit.jupiter.api.Test;
 /** Runs the files in {@code e2e/cases}, or those whose names match {@code -Dcases=REGEX}. */
 class CasesTest {
     private static final Path CASES = Rig.PROJECT.resolve("e2e/cases");
+    /** The cases are written for MySQL. This is the nearest that MariaDB accepts, by regular expression. */
+    private static final Map<String, String> MARIADB_DIALECT = Map.of(
+            "cte_max_recursion_depth", "max_recursive_iterations",
+            "SESSION binlog_transaction_compression", "GLOBAL log_bin_compress",
+            "SET SESSION binlog_row_value_options.*| NOT ENFORCED", "",
+            "(ALTER INDEX \\w+) INVISIBLE", "$1 IGNORED",
+            "ALTER COLUMN (\\w+) SET INVISIBLE", "MODIFY $1 INT INVISIBLE",
+            "UPDATE HISTOGRAM ON \\w+", "PERSISTENT FOR ALL",
+            "utf8mb4_0900_ai_ci", "utf8mb4_unicode_ci",
+            // JSON nests at most 32 deep.
+            "(REPEAT\\('[\\[\\]]'), 60", "$1, 30",
+            // A prepared transaction holds its session until that ends.
+            "XA PREPARE .*;", "$0\nconnect");
 
     @Test
     void lakeEqualsMysqlWhileTheJobRuns() throws IOException {
@@ -41,7 +54,9 @@ class CasesTest {
         Mysql mysql = Rig.mysql();
         ProcessBuilder check = Python.against(Rig.tarn(), "check.py").directory(CASES.toFile());
         check.command().addAll(List.of(options));
-        check.command().addAll(cases);
+        for (String name : cases) {
+            check.command().add(Mysql.isMariadb() ? inMariadbDialect(name).toString() : name);
+        }
         check.environment()
                 .putAll(Map.of(
                         "PATH",
@@ -56,5 +71,13 @@ class CasesTest {
                         mysql.rootPassword()));
 
         assertThat(Commands.run(check).succeeded()).contains(cases.size() + " passed, 0 failed");
+    }
+
+    private static Path inMariadbDialect(String name) throws IOException {
+        String sql = Files.readString(CASES.resolve(name));
+        for (Map.Entry<String, String> rule : MARIADB_DIALECT.entrySet()) {
+            sql = sql.replaceAll(rule.getKey(), rule.getValue());
+        }
+        return Files.writeString(Rig.newFolder("case").resolve(name), sql);
     }
 }

@@ -2,6 +2,7 @@ package io.tarn.e2e.schema;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tarn.e2e.rig.Mysql;
 import io.tarn.e2e.rig.Rig;
 import io.tarn.e2e.rig.SourceDatabase;
 import java.sql.SQLException;
