@@ -46,6 +46,7 @@ public final class WriterService extends VerticleBase {
 
     public WriterService(ServiceContext services) {
         this(surroundings(services));
+        Parallel.THREADS.execute(() -> WarmUp.run(around.storage()));
     }
 
     WriterService(Surroundings around) {
@@ -73,7 +74,7 @@ public final class WriterService extends VerticleBase {
                 end -> sessions.get(end.session()).load(end.load()).end(end.chunk(), end.sequence(), end.marker()));
         around.bus().serveBlocking(WriterEndpoints.READ_DELETES, this::readDeletes);
         serve(WriterEndpoints.CHECK_WAREHOUSE, _ -> new Lane().run(this::checkWarehouse));
-        Parallel.THREADS.execute(() -> WarmUp.run(around.storage()));
+
         return Future.succeededFuture();
     }
 

@@ -99,7 +99,7 @@ final class MemoryCatalog {
     }
 
     private TableMetadata store(TableMetadata metadata) {
-        var location = "%s/metadata/%s.metadata.json".formatted(metadata.location(), UUID.randomUUID());
+        var location = "%s/metadata/00000-%s.metadata.json".formatted(metadata.location(), UUID.randomUUID());
         TableMetadataParser.overwrite(metadata, warehouse.io().newOutputFile(location));
         return TableMetadataParser.read(warehouse.io(), location);
     }

@@ -66,7 +66,12 @@ public record Partitioning(List<Part> parts) {
                                             table,
                                             part.column,
                                             fields.stream().map(Field::name).toList())));
-            if (type instanceof DataType.ListOf
+            // ClickHouse cannot open a table that truncates a decimal of more than 18 digits.
+            boolean unreadable = type instanceof DataType.Decimal decimal
+                    && decimal.isWide()
+                    && part.transform.startsWith("truncate");
+            if (unreadable
+                    || type instanceof DataType.ListOf
                     || !Transforms.fromString(part.transform)
                             .canTransform(Types.fromPrimitiveString(type.toString()))) {
                 throw invalid(

@@ -1,9 +1,11 @@
 package io.tarn.writer.commit;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.tarn.writer.table.Layout;
 import io.tarn.writer.table.Specs;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -28,10 +30,15 @@ import org.apache.iceberg.util.JsonUtil;
 
 /** Keeps a table's partition specs readable while its columns change. */
 final class SpecEvolution {
-    private final MetadataDraft draft;
+    /** Iceberg does not tell which snapshot added a file. Readers take this for one that has expired. */
+    private static final long UNKNOWN_SNAPSHOT = 0;
 
-    SpecEvolution(MetadataDraft draft) {
+    private final MetadataDraft draft;
+    private final Layout next;
+
+    SpecEvolution(MetadataDraft draft, Layout next) {
         this.draft = draft;
+        this.next = next;
     }
 
     /** A spec with the same transforms, and the ids and names that the table has for them or new ones. */
@@ -58,10 +65,26 @@ final class SpecEvolution {
         return Specs.of(schema, parts);
     }
 
+    /**
+     * Whether files may stay under a spec. PyIceberg fails on one whose source column is gone. ClickHouse matches delete
+     * files to data files by the names of their spec's fields, and sorts specs of different lengths in two ways.
+     */
+    boolean keeps(PartitionSpec spec) {
+        var schema = next.schema();
+        return spec.fields().isEmpty()
+                || (spec.fields().size() == next.spec().fields().size()
+                        && spec.fields().stream().allMatch(field -> {
+                            var type = schema.findType(field.sourceId());
+                            return type != null
+                                    && type.equals(spec.schema().findType(field.sourceId()))
+                                    && !clashes(field.name(), field, schema);
+                        }));
+    }
+
     /** The table's spec for files written under this one, which it adds if need be. */
     PartitionSpec register(PartitionSpec written) {
         var table = draft.current();
-        var spec = Specs.survives(written, table.schema())
+        var spec = keeps(written)
                 ? inTermsOf(table.specs(), table.lastAssignedPartitionId(), table.schema(), written)
                 : PartitionSpec.unpartitioned();
         if (table.specs().stream().noneMatch(spec::compatibleWith)) {
@@ -73,29 +96,29 @@ final class SpecEvolution {
                 .orElseThrow();
     }
 
-    /**
-     * Readers fail on a manifest whose spec has lost a source column. So before that happens its files move, without
-     * being rewritten, to manifests of the unpartitioned spec.
-     */
-    void prepareFor(Schema next, Stamp stamp) {
+    /** Before the layout changes, the files of specs that cannot stay move to the unpartitioned one. None is rewritten. */
+    void prepare(Snapshots snapshots) {
         var table = draft.current();
-        var outgrown = table.currentSnapshot() == null
+        var outgrown = table.currentSnapshot() == null || table.specs().stream().allMatch(this::keeps)
                 ? List.<ManifestFile>of()
                 : table.currentSnapshot().allManifests(draft.io()).stream()
-                        .filter(manifest -> !Specs.survives(table.spec(manifest.partitionSpecId()), next))
+                        .filter(manifest -> !keeps(table.spec(manifest.partitionSpecId())))
                         .toList();
         if (!outgrown.isEmpty()) {
-            var unpartitioned = register(PartitionSpec.unpartitioned());
-            var update = draft.table().rewriteManifests();
-            for (ManifestFile manifest : outgrown) {
-                update.deleteManifest(manifest);
-                if (manifest.hasAddedFiles() || manifest.hasExistingFiles()) {
-                    update.addManifest(move(manifest, unpartitioned));
+            int unpartitioned = register(PartitionSpec.unpartitioned()).specId();
+            snapshots.add(target -> {
+                var update = target.rewriteManifests();
+                for (ManifestFile manifest : outgrown) {
+                    update.deleteManifest(manifest);
+                    if (manifest.hasAddedFiles() || manifest.hasExistingFiles()) {
+                        update.addManifest(
+                                move(manifest, requireNonNull(target.specs().get(unpartitioned))));
+                    }
                 }
-            }
-            stamp.commit(update, draft.current());
+                return update;
+            });
         }
-        renameFieldsThatClashWith(next);
+        renameFieldsThatClashWith(next.schema());
     }
 
     private ManifestFile move(ManifestFile manifest, PartitionSpec spec) {
@@ -103,23 +126,21 @@ final class SpecEvolution {
         var target = draft.io().newOutputFile(draft.metadataFileLocation(UUID.randomUUID() + "-m0.avro"));
         return manifest.content() == ManifestContent.DATA
                 ? copy(
-                        manifest,
                         ManifestFiles.read(manifest, draft.io(), table.specsById()),
                         ManifestFiles.write(table.formatVersion(), spec, target, null),
                         file -> Specs.relabel(file, spec))
                 : copy(
-                        manifest,
                         ManifestFiles.readDeleteManifest(manifest, draft.io(), table.specsById()),
                         ManifestFiles.writeDeleteManifest(table.formatVersion(), spec, target, null),
                         file -> Specs.relabel(file, spec));
     }
 
     private static <F extends ContentFile<F>> ManifestFile copy(
-            ManifestFile manifest, ManifestReader<F> from, ManifestWriter<F> to, UnaryOperator<F> relabel) {
+            ManifestReader<F> from, ManifestWriter<F> to, UnaryOperator<F> relabel) {
         try (from;
                 to) {
             from.forEach(file -> to.existing(
-                    relabel.apply(file), manifest.snapshotId(), file.dataSequenceNumber(), file.fileSequenceNumber()));
+                    relabel.apply(file), UNKNOWN_SNAPSHOT, file.dataSequenceNumber(), file.fileSequenceNumber()));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -127,10 +148,10 @@ final class SpecEvolution {
     }
 
     /** Iceberg refuses a column named as a partition field of any spec, and has no call to rename one in an old spec. */
-    private void renameFieldsThatClashWith(Schema next) {
+    private void renameFieldsThatClashWith(Schema schema) {
         var clashing = draft.current().specs().stream()
                 .flatMap(spec -> spec.fields().stream())
-                .filter(field -> clashes(field.name(), field, next))
+                .filter(field -> clashes(field.name(), field, schema))
                 .map(PartitionField::fieldId)
                 .collect(toSet());
         if (clashing.isEmpty()) {

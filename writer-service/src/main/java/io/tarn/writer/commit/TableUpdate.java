@@ -10,14 +10,17 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.SnapshotUpdate;
 import org.apache.iceberg.SortOrder;
+import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.types.Types.NestedField;
 
 /** Builds one table's part in a commit: its schema and spec, and a snapshot for each change of its files. */
 public final class TableUpdate {
@@ -31,16 +34,17 @@ public final class TableUpdate {
             TableProperties.MANIFEST_TARGET_SIZE_BYTES, Integer.toString(512 << 10));
 
     private final MetadataDraft draft;
-    private final SpecEvolution specs;
-    private final Stamp stamp;
+
+    private final Snapshots snapshots;
     private final Set<String> added = new HashSet<>();
     private final List<String> removed = new ArrayList<>();
 
     /** @param io for manifests and delete files */
     public TableUpdate(TableMetadata base, FileIO io, Stamp stamp) {
-        this.stamp = stamp;
+
         draft = new MetadataDraft(base, io);
-        specs = new SpecEvolution(draft);
+
+        snapshots = new Snapshots(draft, stamp);
     }
 
     public static TableMetadata newTable(Layout layout) {
@@ -73,40 +77,48 @@ public final class TableUpdate {
     public void write(TableRows rows) {
         rows.flush();
         var layout = rows.layout();
-        boolean newSchema = !layout.schema().sameSchema(draft.current().schema());
-        if (newSchema) {
-            specs.prepareFor(layout.schema(), stamp);
-        }
+        new SpecEvolution(draft, layout).prepare(snapshots);
         var replaced = rows.replacesAll() ? StoredFiles.read(draft.current(), draft.io(), Set.of()) : StoredFiles.NONE;
         adopt(layout);
         var delta = rows.filesIfRead()
                 .map(files -> seal(files, layout))
                 .orElse(Delta.NONE)
                 .removing(replaced);
+        var dropped = delta.added().isEmpty() ? List.<NestedField>of() : rows.droppedColumns();
         if (!delta.isEmpty()) {
-            var update = draft.table().newRowDelta();
-            delta.added().forEach(update::addRows);
-            delta.addedDeletes().forEach(update::addDeletes);
-            delta.removed().forEach(update::removeRows);
-            delta.removedDeletes().forEach(update::removeDeletes);
-            commit(update, delta);
-        } else if (newSchema || draft.current().currentSnapshot() == null) {
-            // A read that is pinned to a snapshot has that snapshot's schema.
-            stamp.commit(draft.table().newAppend(), draft.current());
+            snapshots.add(table -> rowDelta(table, delta), dropped);
+            record(delta);
+        }
+        // A read that is pinned to a snapshot has that snapshot's schema.
+        var current = draft.current().currentSnapshot();
+        if (current == null
+                || !Objects.equals(current.schemaId(), draft.current().currentSchemaId())) {
+            snapshots.add(Table::newAppend);
         }
     }
 
     /** Makes a snapshot of a compaction that has been swapped into the files. */
     public void replace(TableRows rows) {
         var delta = seal(rows.files(), rows.layout());
-        var update = draft.table()
-                .newRewrite()
-                .validateFromSnapshot(draft.current().currentSnapshot().snapshotId());
-        delta.added().forEach(update::addFile);
-        delta.addedDeletes().forEach(update::addFile);
-        delta.removed().forEach(update::deleteFile);
-        delta.removedDeletes().forEach(update::deleteFile);
-        commit(update, delta);
+        snapshots.add(table -> {
+            var update = table.newRewrite()
+                    .validateFromSnapshot(table.currentSnapshot().snapshotId());
+            delta.added().forEach(update::addFile);
+            delta.addedDeletes().forEach(update::addFile);
+            delta.removed().forEach(update::deleteFile);
+            delta.removedDeletes().forEach(update::deleteFile);
+            return update;
+        });
+        record(delta);
+    }
+
+    private static SnapshotUpdate<?> rowDelta(Table table, Delta delta) {
+        var update = table.newRowDelta();
+        delta.added().forEach(update::addRows);
+        delta.addedDeletes().forEach(update::addDeletes);
+        delta.removed().forEach(update::removeRows);
+        delta.removedDeletes().forEach(update::removeDeletes);
+        return update;
     }
 
     private void adopt(Layout layout) {
@@ -125,12 +137,12 @@ public final class TableUpdate {
     }
 
     private Delta seal(FileSet files, Layout layout) {
-        files.label(layout.schema(), specs::register);
+        var specs = new SpecEvolution(draft, layout);
+        files.label(specs::keeps, specs::register);
         return files.seal(layout, draft.io());
     }
 
-    private void commit(SnapshotUpdate<?> update, Delta delta) {
-        stamp.commit(update, draft.current());
+    private void record(Delta delta) {
         // Iceberg passes over a file that it does not find, and the table would then have its rows twice.
         checkRemoved(SnapshotSummary.DELETED_FILES_PROP, delta.removed());
         checkRemoved(SnapshotSummary.REMOVED_DELETE_FILES_PROP, delta.removedDeletes());

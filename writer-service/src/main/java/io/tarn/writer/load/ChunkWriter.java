@@ -64,9 +64,12 @@ final class ChunkWriter {
             flush();
             var listed =
                     files.stream().map(file -> LoadCodec.write(file, layout)).toList();
-            drafts.release();
             sequence.end();
-            stage.accept(listed);
+            try {
+                stage.accept(listed);
+            } finally {
+                drafts.release();
+            }
         });
     }
 

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toSet;
 
 import io.tarn.common.bus.Nothing;
 import io.tarn.common.warehouse.Warehouse;
+import io.tarn.writer.storage.Drafts;
 import io.tarn.writer.storage.Lane;
 import io.tarn.writer.storage.Storage;
 import io.tarn.writer.table.Layout;
@@ -13,6 +14,7 @@ import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -69,12 +71,15 @@ public final class Maintenance {
     }
 
     /**
-     * @param inUse files that no table names yet; it is asked first, so a file is always in one of the two
+     * A file goes from draft to staged to committed, and they are asked in that order, so none slips between them.
+     *
+     * @param staged the files of finished chunks
      * @param tables as the catalog has them
      */
-    public void removeOrphans(Supplier<Collection<String>> inUse, Supplier<Collection<TableMetadata>> tables) {
+    public void removeOrphans(Supplier<Collection<String>> staged, Supplier<Collection<TableMetadata>> tables) {
         inBackground("Orphan files were not removed", () -> {
-            var unnamed = fileNames(inUse.get());
+            var unnamed = new HashSet<>(fileNames(Drafts.all()));
+            unnamed.addAll(fileNames(staged.get()));
             tables.get().forEach(table -> removeOrphans(table, unnamed));
             storage.indexes().prune();
         });

@@ -18,7 +18,7 @@ import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 
 /** Page values that come in a {@link BytesVector}: text, binary and wide decimals. They are held plainly encoded. */
 final class ByteValues extends PageValues {
-    private static final VarHandle LENGTH = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
+
     private static final VarHandle PREFIX = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
     private static final Hasher64 HASHER = Hashing.komihash5_0();
 
@@ -59,7 +59,7 @@ final class ByteValues extends PageValues {
         // The spare bytes let a prefix be read past the last value.
         page = withRoom(page, end + Integer.BYTES + length + Long.BYTES);
         if (fixedLength == 0) {
-            LENGTH.set(page, end, length);
+            INT.set(page, end, length);
             System.arraycopy(source, start, page, end + Integer.BYTES, length);
             end += Integer.BYTES + length;
         } else {
@@ -127,7 +127,7 @@ final class ByteValues extends PageValues {
     int lookUp(SmallInts into) {
         int mask = slots.length - 1;
         for (int from = 0, to; from < end; from = to) {
-            to = from + Integer.BYTES + (int) LENGTH.get(page, from);
+            to = from + Integer.BYTES + (int) INT.get(page, from);
             int slot = (int) HASHER.hashBytesToLong(page, from, to - from) & mask;
             while (slots[slot] != 0
                     && !Arrays.equals(page, from, to, dictionary, entries[slots[slot] - 1], entries[slots[slot]])) {
@@ -154,7 +154,7 @@ final class ByteValues extends PageValues {
     }
 
     private int lengthAt(int start) {
-        return fixedLength == 0 ? (int) LENGTH.get(page, start - Integer.BYTES) : fixedLength;
+        return fixedLength == 0 ? (int) INT.get(page, start - Integer.BYTES) : fixedLength;
     }
 
     private int compare(int left, int right) {

@@ -15,6 +15,7 @@ import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 /** Page values that come in a {@link LongVector}. */
 final class NumberValues extends PageValues {
     private long[] values = new long[0];
+    private byte[] plain = new byte[0];
     private long[] entries = new long[0];
     private int entryCount;
     /** An entry's index plus one, by hash. */
@@ -154,37 +155,38 @@ final class NumberValues extends PageValues {
         return plain(entries, size);
     }
 
+    /** Valid until the next call. */
     private BytesInput plain(long[] source, int size) {
-        return BytesInput.from(
-                switch (type.getPrimitiveTypeName()) {
-                    case BOOLEAN -> bits(source, size);
-                    case INT32, FLOAT -> ints(source, size);
-                    default -> longs(source, size);
-                });
-    }
-
-    private static byte[] bits(long[] source, int size) {
-        var bytes = new byte[Math.ceilDiv(size, Byte.SIZE)];
-        for (int index = 0; index < size; index++) {
-            bytes[index >> 3] |= (byte) (source[index] << (index & 7));
+        if (plain.length < size * Long.BYTES) {
+            plain = new byte[size * Long.BYTES];
         }
-        return bytes;
+        int length = switch (type.getPrimitiveTypeName()) {
+            case BOOLEAN -> putBits(source, size);
+            case INT32, FLOAT -> putInts(source, size);
+            default -> putLongs(source, size);
+        };
+        return BytesInput.from(plain, 0, length);
     }
 
-    private static byte[] ints(long[] source, int size) {
-        var ints = new int[size];
+    private int putBits(long[] source, int size) {
+        int length = Math.ceilDiv(size, Byte.SIZE);
+        Arrays.fill(plain, 0, length, (byte) 0);
         for (int index = 0; index < size; index++) {
-            ints[index] = (int) source[index];
+            plain[index >> 3] |= (byte) (source[index] << (index & 7));
         }
-        var bytes = ByteBuffer.allocate(size * Integer.BYTES).order(ByteOrder.LITTLE_ENDIAN);
-        bytes.asIntBuffer().put(ints);
-        return bytes.array();
+        return length;
     }
 
-    private static byte[] longs(long[] source, int size) {
-        var bytes = ByteBuffer.allocate(size * Long.BYTES).order(ByteOrder.LITTLE_ENDIAN);
-        bytes.asLongBuffer().put(source, 0, size);
-        return bytes.array();
+    private int putInts(long[] source, int size) {
+        for (int index = 0; index < size; index++) {
+            INT.set(plain, index * Integer.BYTES, (int) source[index]);
+        }
+        return size * Integer.BYTES;
+    }
+
+    private int putLongs(long[] source, int size) {
+        ByteBuffer.wrap(plain).order(ByteOrder.LITTLE_ENDIAN).asLongBuffer().put(source, 0, size);
+        return size * Long.BYTES;
     }
 
     private boolean isFloating() {

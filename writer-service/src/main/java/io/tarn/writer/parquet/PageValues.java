@@ -2,6 +2,9 @@ package io.tarn.writer.parquet;
 
 import io.tarn.common.batch.Vector;
 import java.io.IOException;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.util.Optional;
 import org.apache.iceberg.FieldMetrics;
 import org.apache.parquet.bytes.BytesInput;
@@ -17,6 +20,8 @@ import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 abstract sealed class PageValues permits NumberValues, ByteValues {
     /** Small, because a look-up decodes a whole page for one value. */
     static final int FULL_BYTES = 256 << 10;
+
+    static final VarHandle INT = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
 
     private static final int FEWEST_FOR_DICTIONARY = 64;
     private static final int MOST_ENTRIES = 1024;

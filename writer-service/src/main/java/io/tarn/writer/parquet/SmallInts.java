@@ -16,6 +16,8 @@ final class SmallInts {
 
     private int[] values = new int[2 * GROUP];
     private int size;
+    /** While all are the same, as the levels of a column without nulls are, only the first is stored. */
+    private boolean uniform = true;
 
     static int[] decode(InputStream in, int highest, int count) throws IOException {
         var decoded = new int[count];
@@ -33,26 +35,38 @@ final class SmallInts {
     }
 
     void add(int value) {
-        reserve(1);
-        values[size++] = value;
+        if (uniform || size + GROUP >= values.length) {
+            repeat(value, 1);
+        } else {
+            values[size++] = value;
+        }
     }
 
     void repeat(int value, int times) {
-        reserve(times);
-        Arrays.fill(values, size, size + times, value);
+        if (uniform && (size == 0 || values[0] == value)) {
+            values[0] = value;
+        } else {
+            reserve(times);
+            if (uniform) {
+                Arrays.fill(values, 1, size, values[0]);
+                uniform = false;
+            }
+            Arrays.fill(values, size, size + times, value);
+        }
         size += times;
     }
 
     void clear() {
         size = 0;
+        uniform = true;
     }
 
     /** One run for the whole page: compression finds the rest. */
     BytesInput encode(int width) {
-        if (size == 0 || Arrays.equals(values, 0, size - 1, values, 1, size)) {
+        if (uniform) {
             var value = ByteBuffer.allocate(Integer.BYTES)
                     .order(ByteOrder.LITTLE_ENDIAN)
-                    .putInt(size == 0 ? 0 : values[0]);
+                    .putInt(values[0]);
             return BytesInput.concat(
                     BytesInput.fromUnsignedVarInt(size << 1),
                     BytesInput.from(value.array(), 0, Math.ceilDiv(width, 8)));

@@ -76,9 +76,7 @@ final class LakeTable {
             case Change.Rows changes -> target().apply(changes.batch(), changes.operations());
             case Change.Declare declare -> declare(declare.shape());
             case Change.Create create -> create(create, loads);
-            case Change.Alter alter ->
-                target().alter(target().layout()
-                        .altered(alter.shape(), alter.formerNames(), lastFieldId::incrementAndGet));
+            case Change.Alter alter -> alter(alter);
             case Change.Rename rename -> rename(rename.name());
             case Change.Truncate _ -> truncate();
             case Change.MarkDropped _ -> {
@@ -246,6 +244,12 @@ final class LakeTable {
                 .orElseGet(() -> around.warehouse().newTableLocation(create.name()));
         rows = newRows(Layout.of(location, create.shape(), _ -> null, null, lastFieldId::incrementAndGet), null);
         name = create.name();
+    }
+
+    private void alter(Change.Alter alter) {
+        // Its files would bring back a column that is dropped now.
+        upkeep.cancel();
+        target().alter(target().layout().altered(alter.shape(), alter.formerNames(), lastFieldId::incrementAndGet));
     }
 
     private void rename(TableName next) {

@@ -136,9 +136,7 @@ final class StreamState {
         memory.hold(0);
         tables.values().forEach(LakeTable::stopUpkeep);
         loads.stop();
-        if (!outcomeUnknown) {
-            drafts().forEach(garbage::takeOver);
-        }
+        drafts().forEach(outcomeUnknown ? Drafts::release : garbage::takeOver);
         tables.clear();
         garbage.deleteAll();
     }
@@ -200,14 +198,8 @@ final class StreamState {
         var now = around.maintenance().now();
         if (!now.isBefore(nextOrphanSearch)) {
             nextOrphanSearch = now.plus(ORPHAN_INTERVAL);
-            var unnamed = drafts().flatMap(drafts -> drafts.files().stream()).toList();
             around.maintenance()
-                    .removeOrphans(
-                            () -> Stream.concat(
-                                            unnamed.stream(),
-                                            Loads.stagedFiles(stream.stream(), around.loads()).stream())
-                                    .toList(),
-                            this::loadFromCatalog);
+                    .removeOrphans(() -> Loads.stagedFiles(stream.stream(), around.loads()), this::loadFromCatalog);
         }
     }
 

@@ -1,6 +1,7 @@
 package io.tarn.writer.storage;
 
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -10,6 +11,9 @@ import org.apache.iceberg.io.OutputFile;
 
 /** Remembers the files written through it, so that they can be deleted if no commit comes to name them. */
 public final class Drafts implements FileIO {
+    /** Those of all instances, which are no orphans however long they wait. */
+    private static final Set<String> ALL = ConcurrentHashMap.newKeySet();
+
     private final transient Storage storage;
     private final transient Set<String> files = ConcurrentHashMap.newKeySet();
 
@@ -21,19 +25,22 @@ public final class Drafts implements FileIO {
     public Set<String> release() {
         var released = new HashSet<>(files);
         files.removeAll(released);
+        released.forEach(ALL::remove);
         return released;
     }
 
-    public Set<String> files() {
-        return Set.copyOf(files);
+    public static List<String> all() {
+        return List.copyOf(ALL);
     }
 
     public void add(String location) {
+        ALL.add(location);
         files.add(location);
     }
 
     public void takeOver(Drafts other) {
-        files.addAll(other.release());
+        files.addAll(other.files);
+        other.files.clear();
     }
 
     public void deleteAll() {
@@ -52,7 +59,7 @@ public final class Drafts implements FileIO {
 
     @Override
     public OutputFile newOutputFile(String location) {
-        files.add(location);
+        add(location);
         return storage.io().newOutputFile(location);
     }
 
@@ -60,6 +67,7 @@ public final class Drafts implements FileIO {
     public void deleteFile(String location) {
         storage.io().deleteFile(location);
         files.remove(location);
+        ALL.remove(location);
     }
 
     @Override

@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
@@ -28,7 +29,6 @@ import org.apache.iceberg.FileContent;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.FileMetadata;
 import org.apache.iceberg.PartitionSpec;
-import org.apache.iceberg.Schema;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.util.ContentFileUtil;
@@ -80,12 +80,12 @@ public final class FileSet {
         return Collections.unmodifiableCollection(live.values());
     }
 
-    /** Gives new files, and those whose spec the schema has outgrown, the table's spec for them. */
-    public void label(Schema schema, UnaryOperator<PartitionSpec> tableSpecs) {
+    /** Gives new files, and those whose spec is not kept, the table's spec for them. */
+    public void label(Predicate<PartitionSpec> kept, UnaryOperator<PartitionSpec> tableSpecs) {
         var targets = new IdentityHashMap<PartitionSpec, PartitionSpec>();
         var survivors = new IdentityHashMap<PartitionSpec, Boolean>();
         for (LiveFile file : live.values()) {
-            if (!file.committed || !survivors.computeIfAbsent(file.spec, spec -> Specs.survives(spec, schema))) {
+            if (!file.committed || !survivors.computeIfAbsent(file.spec, kept::test)) {
                 file.relabel(targets.computeIfAbsent(file.spec, tableSpecs));
             }
         }

@@ -50,14 +50,6 @@ public final class Specs {
         return PartitionSpecParser.fromJson(schema, spec);
     }
 
-    /** Whether the schema still has every source column of the spec, with the same type. */
-    public static boolean survives(PartitionSpec spec, Schema schema) {
-        return spec.fields().stream().allMatch(field -> {
-            var type = schema.findType(field.sourceId());
-            return type != null && type.equals(spec.schema().findType(field.sourceId()));
-        });
-    }
-
     /** The same file under a spec that has the same transforms, or none. */
     public static DataFile relabel(DataFile file, PartitionSpec spec) {
         return DataFiles.builder(spec)

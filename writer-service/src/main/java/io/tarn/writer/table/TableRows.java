@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.IntSupplier;
 import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.types.Types.NestedField;
 import org.jspecify.annotations.Nullable;
 
 /** A table's rows as its stream has left them: in files, committed or not, and in a buffer. One thread uses it at a time. */
@@ -20,6 +21,7 @@ public final class TableRows {
     private final Storage storage;
     private final IntSupplier freshIds;
     private final Drafts drafts;
+    private final List<NestedField> droppedColumns = new ArrayList<>();
     private Layout layout;
     /** Where the files are read from when they are first needed. Null while these rows are to replace all of a table's. */
     private @Nullable TableMetadata stored;
@@ -44,6 +46,11 @@ public final class TableRows {
     /** The data files written since the last commit. */
     public Drafts drafts() {
         return drafts;
+    }
+
+    /** Since the last commit. The files written since then may have them. */
+    public List<NestedField> droppedColumns() {
+        return List.copyOf(droppedColumns);
     }
 
     public boolean replacesAll() {
@@ -91,6 +98,9 @@ public final class TableRows {
     /** Buffered rows are written first, in the layout they came in. */
     public void alter(Layout next) {
         flush();
+        layout.schema().columns().stream()
+                .filter(column -> next.schema().findField(column.fieldId()) == null)
+                .forEach(droppedColumns::add);
         layout = next;
     }
 
@@ -120,5 +130,6 @@ public final class TableRows {
     public void committed(TableMetadata metadata) {
         stored = metadata;
         changed = false;
+        droppedColumns.clear();
     }
 }

@@ -1,0 +1,122 @@
+package io.tarn.writer;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.tarn.common.batch.DataType;
+import io.tarn.common.batch.Field;
+import io.tarn.common.stream.Change;
+import io.tarn.common.stream.Operation;
+import java.util.List;
+import java.util.UUID;
+import org.apache.iceberg.types.Types.NestedField;
+import org.junit.jupiter.api.Test;
+
+class LoadTest extends OneTable {
+    private final UUID load = UUID.randomUUID();
+
+    @Test
+    void aLoadReplacesADroppedTableAndKeepsItsPlaceHistoryAndIds() {
+        createWith(rows(0, 5, "old"));
+        apply(new Change.MarkDropped(1));
+        commit();
+        var before = lake.catalog.metadata(1);
+        var fields = List.of(FIELDS.getFirst(), new Field("label", DataType.Primitive.INT));
+
+        stream.stage(load, 1, NAME, shape(fields, ""));
+        writeChunk(0, fields, List.of(Values.row(7L, 8)));
+        publish();
+
+        var after = lake.catalog.metadata(1);
+        assertHolds(List.of(Values.row(7L, 8)));
+        assertThat(before.properties()).containsKey("tarn.dropped");
+        assertThat(after.properties()).doesNotContainKey("tarn.dropped");
+        assertThat(after.location()).isEqualTo(before.location());
+        assertThat(after.schema().columns()).extracting(NestedField::fieldId).containsExactly(1, 3);
+        assertThat(Values.read(lake.table(1), before.currentSnapshot().snapshotId()))
+                .isEqualTo(rows(0, 5, "old"));
+    }
+
+    @Test
+    void changesToALoadUseTheIndexThatWasWrittenWithItEvenInALaterSession() {
+        stream.stage(load, 1, NAME, SHAPE);
+        writeChunk(0, FIELDS, rows(0, 100, "a"));
+        stream = lake.open();
+
+        apply(new Change.Adopt(1, load));
+        send(Operation.UPSERT, rows(50, 150, "b"));
+        apply(new Change.Publish(1, NAME));
+        commit();
+
+        assertHolds(rows(0, 50, "a"), rows(50, 150, "b"));
+        assertThat(lake.storage.metrics().indexBuilds().count()).isZero();
+    }
+
+    @Test
+    void aPublishedLoadKeepsItsFilesWhenTheReplyToItsCommitIsLost() {
+        stream.stage(load, 1, NAME, SHAPE);
+        writeChunk(0, FIELDS, rows(0, 9, "a"));
+        lake.catalog.losesNextReply = true;
+        assertThatThrownBy(this::publish).hasMessageContaining("TIMED_OUT");
+
+        reopen();
+        commit();
+
+        assertHolds(rows(0, 9, "a"));
+        assertThat(lake.loads.list("stream")).isEmpty();
+    }
+
+    @Test
+    void aLoadThatACommitDoesNotListGoesWithItsFilesAndOnlyItsLateChunkFails() {
+        stream.stage(load, 1, NAME, SHAPE);
+        writeChunk(0, FIELDS, rows(0, 9, "a"));
+        commit(load);
+        assertThat(parquetFiles()).hasSize(1);
+
+        commit();
+
+        assertThatThrownBy(() -> writeChunk(1, FIELDS, rows(9, 10, "a"))).hasMessageContaining("STREAM_BROKEN");
+        assertThat(parquetFiles()).isEmpty();
+        assertThat(TestLake.commit(stream)).isEqualTo(3);
+    }
+
+    @Test
+    void aChunkWrittenAgainReplacesTheFirstAttempt() {
+        stream.stage(load, 1, NAME, SHAPE);
+        writeChunk(0, FIELDS, rows(0, 9, "first"));
+        writeChunk(0, FIELDS, rows(0, 5, "second"));
+        publish();
+
+        assertHolds(rows(0, 5, "second"));
+        assertThat(parquetFiles()).hasSize(1);
+    }
+
+    @Test
+    void aFrozenTableForgetsItsUncommittedRowsAndIsBehindUntilALoadIsPublished() {
+        createWith(rows(0, 3, "a"));
+        apply(new Change.Truncate(1));
+        send(Operation.INSERT, rows(5, 6, "b"));
+        apply(new Change.Freeze(1));
+        commit();
+        stream = lake.open();
+        commit();
+
+        assertHolds(rows(0, 3, "a"));
+        assertThat(lake.catalog.load().tables().get(1).behindSince()).isOne();
+        stream.stage(load, 1, NAME, SHAPE);
+        publish();
+        assertHolds();
+        assertThat(lake.catalog.load().tables().get(1).behindSince()).isNull();
+    }
+
+    private void writeChunk(int number, List<Field> fields, List<List<Object>> rows) {
+        var chunk = stream.chunk(load, number);
+        chunk.write(Values.batch(fields, rows));
+        chunk.end("chunk " + number);
+    }
+
+    private void publish() {
+        apply(new Change.Adopt(1, load), new Change.Publish(1, NAME));
+        commit();
+    }
+}
