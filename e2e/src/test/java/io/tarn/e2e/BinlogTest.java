@@ -94,6 +94,18 @@ class BinlogTest {
         }
     }
 
+    @Test
+    void rowsThatABlackholeLogsAreNotStored() {
+        var source = Rig.mysql().newDatabase(TABLE);
+        try (var job = Rig.tarn().replicate(source)) {
+            job.sync();
+            source.execute("ALTER TABLE t ENGINE = BLACKHOLE");
+            job.sync();
+            source.execute("INSERT INTO t (id) VALUES (8)");
+            job.assertLakeEqualsMysql();
+        }
+    }
+
     /** {@code -Drows=10000000 -Dheap=1g} is the full size. */
     @Test
     void aTransactionLargerThanTheHeapShowsAtOnce() {

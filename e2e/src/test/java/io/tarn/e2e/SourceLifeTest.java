@@ -90,6 +90,21 @@ class SourceLifeTest {
     }
 
     @Test
+    void theServerWaitsForASlowReader() {
+        var source = Rig.mysql()
+                .newDatabase(
+                        "CREATE TABLE wide (filler LONGTEXT)",
+                        "INSERT INTO wide SELECT REPEAT('x', 3000000) FROM " + Jobs.numbers(8),
+                        "SET GLOBAL net_write_timeout = 1");
+        try (var job = Rig.tarn().replicate(source, Map.of("snapshot_rows_per_second", 1))) {
+            job.sync();
+            assertThat(Jobs.events(job)).containsExactly("Loaded 8 rows.");
+        } finally {
+            source.execute("SET GLOBAL net_write_timeout = DEFAULT");
+        }
+    }
+
+    @Test
     void aJobMovesToAReplicaByGtidAndOutlivesItsRestart() throws IOException {
         var folder = Rig.newFolder("replica");
         var replicaFlags =

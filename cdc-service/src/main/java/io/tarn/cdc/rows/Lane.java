@@ -74,7 +74,7 @@ public final class Lane {
         boolean hasChildren = event.cascadesUnlogged()
                 && !tables.foreignKeys().toChildren(table).isEmpty();
         try {
-            if (definition != null) {
+            if (definition != null && definition.storesRows()) {
                 applyToOwnTables(event, definition);
             }
             if (hasChildren && definition != null) {

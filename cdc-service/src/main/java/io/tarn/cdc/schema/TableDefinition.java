@@ -51,6 +51,11 @@ public record TableDefinition(
         return first.stream().anyMatch(column -> columns.get(indexOf(column)).nullable()) ? List.of() : first;
     }
 
+    /** Inserts into a BLACKHOLE table are logged all the same. */
+    public boolean storesRows() {
+        return !engine.equalsIgnoreCase("BLACKHOLE");
+    }
+
     public List<Field> fields() {
         return columns.stream()
                 .map(column -> new Field(column.name(), column.type().lakeType()))
