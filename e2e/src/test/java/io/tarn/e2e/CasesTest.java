@@ -24,7 +24,7 @@ class CasesTest {
             "cte_max_recursion_depth", "max_recursive_iterations",
             "SESSION binlog_transaction_compression", "GLOBAL log_bin_compress",
             "SET SESSION binlog_row_value_options.*| NOT ENFORCED", "",
-            "(ALTER INDEX \\w+) INVISIBLE", "$1 IGNORED",
+            "(ALTER INDEX \\w+) INVISIBLE", "$1 IGNORED, $1 NOT IGNORED",
             "ALTER COLUMN (\\w+) SET INVISIBLE", "MODIFY $1 INT INVISIBLE",
             "UPDATE HISTOGRAM ON \\w+", "PERSISTENT FOR ALL",
             "utf8mb4_0900_ai_ci", "utf8mb4_unicode_ci",

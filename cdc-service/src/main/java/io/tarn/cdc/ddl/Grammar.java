@@ -119,6 +119,10 @@ final class Grammar {
             afterCondition.set(tokens.size());
             return words.get(index + 1).is("NOT") ? 3 : 2;
         }
+        if (mariadb && word.is("NOT") && words.get(index + 1).is("IGNORED")) {
+            add(MySqlLexer.VISIBLE_SYMBOL, "VISIBLE");
+            return 2;
+        }
         add(type(word, words.get(index + 1)), word.text());
         return 1;
     }
@@ -126,6 +130,9 @@ final class Grammar {
     private int type(Word word, Word next) {
         if (mariadb && word.is("UUID", "INET4", "INET6")) {
             return MySqlLexer.JSON_SYMBOL;
+        }
+        if (mariadb && word.is("IGNORED")) {
+            return MySqlLexer.INVISIBLE_SYMBOL;
         }
         if (mariadb && word.is("PERSISTENT")) {
             return MySqlLexer.STORED_SYMBOL;
