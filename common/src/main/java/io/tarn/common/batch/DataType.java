@@ -1,13 +1,20 @@
 package io.tarn.common.batch;
 
+import static java.util.stream.Collectors.joining;
+
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Locale;
 
 /** A column's type, and the vector that holds its values. Every value may be null. */
 public sealed interface DataType {
     Vector newVector(int capacity);
+
+    default boolean isNested() {
+        return !(this instanceof Primitive || this instanceof Decimal);
+    }
 
     /** Each prints as Iceberg names it. */
     enum Primitive implements DataType {
@@ -88,6 +95,36 @@ public sealed interface DataType {
         @Override
         public String toString() {
             return "list<" + element + ">";
+        }
+    }
+
+    record StructOf(List<Field> fields) implements DataType {
+        @Override
+        public Vector newVector(int capacity) {
+            return new StructVector(fields.stream()
+                    .map(field -> field.type().newVector(capacity))
+                    .toList());
+        }
+
+        @Override
+        public String toString() {
+            return fields.stream()
+                    .map(field -> field.name() + ": " + field.type())
+                    .collect(joining(", ", "struct<", ">"));
+        }
+    }
+
+    /** Held as a list of structs of a key, which is never null, and a value. */
+    record MapOf(DataType key, DataType value) implements DataType {
+        @Override
+        public Vector newVector(int capacity) {
+            return new ListVector(
+                    capacity, new StructVector(List.of(key.newVector(capacity), value.newVector(capacity))));
+        }
+
+        @Override
+        public String toString() {
+            return "map<%s, %s>".formatted(key, value);
         }
     }
 }

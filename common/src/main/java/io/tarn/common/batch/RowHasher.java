@@ -50,6 +50,7 @@ public final class RowHasher {
             case LongVector longs -> stream.putLong(longs.get(row));
             case BytesVector bytes ->
                 stream.putInt(bytes.length(row)).putBytes(bytes.bytes(), bytes.start(row), bytes.length(row));
+            case StructVector structs -> structs.fields().forEach(field -> put(field, row));
             case ListVector lists -> {
                 stream.putInt(lists.end(row) - lists.start(row));
                 for (int element = lists.start(row); element < lists.end(row); element++) {

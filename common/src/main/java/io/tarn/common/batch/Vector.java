@@ -3,7 +3,7 @@ package io.tarn.common.batch;
 import java.util.BitSet;
 
 /** One column of a batch. It grows by appending, and does not change once its batch is sent. */
-public abstract sealed class Vector permits LongVector, BytesVector, ListVector {
+public abstract sealed class Vector permits LongVector, BytesVector, ListVector, StructVector {
     private final BitSet nulls = new BitSet(0);
     int size;
 

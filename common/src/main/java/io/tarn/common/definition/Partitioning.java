@@ -71,7 +71,7 @@ public record Partitioning(List<Part> parts) {
                     && decimal.isWide()
                     && part.transform.startsWith("truncate");
             if (unreadable
-                    || type instanceof DataType.ListOf
+                    || type.isNested()
                     || !Transforms.fromString(part.transform)
                             .canTransform(Types.fromPrimitiveString(type.toString()))) {
                 throw invalid(

@@ -61,9 +61,12 @@ final class Layers implements AutoCloseable {
         var status = refresh(name);
         assertThat(sql("SELECT * FROM #" + name))
                 .as("%s after %s", name, status.lastRefresh())
-                .containsExactlyInAnyOrderElementsOf(
-                        sql((String) defined.get(name).get("sql")));
+                .containsExactlyInAnyOrderElementsOf(sql(sqlOf(name)));
         return status;
+    }
+
+    String sqlOf(String name) {
+        return (String) defined.get(name).get("sql");
     }
 
     String named(String text) {

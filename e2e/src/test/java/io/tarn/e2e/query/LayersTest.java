@@ -90,13 +90,33 @@ class LayersTest {
         layers.change("UPDATE orders SET user_id = 7 WHERE id = 1");
         assertThat(layers.refresh("typed").lastRefresh().method()).isEqualTo(Method.INCREMENTAL);
 
-        assertThat(Commands.run(Python.against(tarn, "-c", layers.named("""
-                import os
-                from pyiceberg.catalog.rest import RestCatalog
-                table = RestCatalog("tarn", uri=os.environ["TARN_CATALOG_URL"], token=os.environ["TARN_TOKEN"]).load_table("#typed")
-                print(table.spec().fields[0].transform, *table.scan(row_filter="id = 1").to_arrow().to_pylist()[0].values())
-                """))).succeeded())
-                .contains("month 1 1950-01-01 b'\\xff' new 20.00 1 False 1970-01-01 00:00:01+00:00 [[7, None], []]");
+        assertThat(readWithPyIceberg("typed"))
+                .contains("1 1950-01-01 b'\\xff' new 20.00 1 False 1970-01-01 00:00:01+00:00 [[7, None], []] month");
+    }
+
+    @Test
+    void structsAndMapsSurviveUpdatesAndCompaction() {
+        layers.silver("nested", List.of("id"), """
+                SELECT id, CAST((status, [amount]), 'Tuple(`the status` Nullable(String), amounts Array(Nullable(Decimal(8, 2))))') AS named,
+                  mapFilter((k, v) -> id != 2, map('user', (user_id, map(1, status)), 'none', (NULL, map()))) AS deep,
+                  arrayMap(n -> (n, day), range(toUInt8(ifNull(id, 0) - 1))) AS pairs FROM @orders""");
+        layers.refresh("nested");
+        var compactions =
+                "SELECT count() FROM tarn.snapshots WHERE namespace || '.' || table = '#nested' AND operation = 'replace'";
+        await().pollInterval(Duration.ofMillis(1)).atMost(Duration.ofMinutes(1)).until(() -> {
+            layers.change(
+                    "INSERT INTO orders (id, user_id, status) SELECT max(id) + 1, 1, 'more' FROM orders; UPDATE orders SET user_id = user_id + 1 WHERE id = 3");
+            layers.refresh("nested");
+            return !layers.sql(compactions).equals(List.of(List.of("0")));
+        });
+
+        var values =
+                "SELECT id, named.1, named.2, deep['user'].1, deep['user'].2, mapKeys(deep), arrayMap(pair -> toString(pair.2), pairs) FROM %s ORDER BY id";
+        assertThat(layers.sql(values.formatted("#nested")))
+                .isEqualTo(layers.sql(values.formatted("(" + layers.sqlOf("nested") + ")")));
+        assertThat(readWithPyIceberg("nested"))
+                .contains(
+                        "1 {'the status': 'new', 'amounts': [Decimal('10.00')]} [('user', {'field_1': 1, 'field_2': [(1, 'new')]}), ('none', {'field_1': None, 'field_2': []})] []");
     }
 
     @Test
@@ -217,6 +237,17 @@ class LayersTest {
         assertRefused("other", Map.of("kind", "gold", "ttl", "1) SETTINGS x = (1"), "brackets");
 
         assertThat(layers.assertEqualsItsSql("orders").refreshes()).isEqualTo(1);
+    }
+
+    /** The row with the id 1, then the table's partition transforms. */
+    private String readWithPyIceberg(String name) {
+        return Commands.run(Python.against(tarn, "-c", """
+                import os, sys
+                from pyiceberg.catalog.rest import RestCatalog
+                table = RestCatalog("tarn", uri=os.environ["TARN_CATALOG_URL"], token=os.environ["TARN_TOKEN"]).load_table(sys.argv[1])
+                print(*table.scan(row_filter="id = 1").to_arrow().to_pylist()[0].values(), *(field.transform for field in table.spec().fields))
+                """, layers.named("#" + name)))
+                .succeeded();
     }
 
     private void assertRefused(String name, Map<String, ?> changes, String why) {

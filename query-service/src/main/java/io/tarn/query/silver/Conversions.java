@@ -11,11 +11,14 @@ import static io.tarn.common.batch.DataType.Primitive.STRING;
 import static io.tarn.common.batch.DataType.Primitive.TIMESTAMP;
 import static io.tarn.common.batch.DataType.Primitive.TIMESTAMPTZ;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 
 import io.tarn.common.batch.BytesVector;
 import io.tarn.common.batch.DataType;
+import io.tarn.common.batch.Field;
 import io.tarn.common.batch.ListVector;
 import io.tarn.common.batch.LongVector;
+import io.tarn.common.batch.StructVector;
 import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
 import io.tarn.query.layer.Column;
@@ -24,6 +27,7 @@ import io.tarn.query.syntax.Tokens.Span;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.ToLongFunction;
 
@@ -57,7 +61,13 @@ final class Conversions {
         return switch (tokens.get(type.start()).text()) {
             case "Nullable" -> nullable(of(arguments.getFirst()));
             case "LowCardinality" -> of(arguments.getFirst());
-            case "Array" -> list(of(arguments.getFirst()));
+            case "Array" -> {
+                var element = of(arguments.getFirst());
+                yield repeated(
+                        new DataType.ListOf(element.type()), "Array(" + element.sentAs() + ")", element.reader());
+            }
+            case "Map" -> map(of(arguments.getFirst()), of(arguments.getLast()));
+            case "Tuple" -> struct(arguments);
             case "Bool" -> number(BOOLEAN, text, source -> source.int8() == 0 ? 0 : 1);
             case "Int8" -> number(INT, text, RowBinary::int8);
             case "UInt8" -> number(INT, text, source -> Byte.toUnsignedInt(source.int8()));
@@ -100,15 +110,53 @@ final class Conversions {
         });
     }
 
-    private static Conversion list(Conversion element) {
+    private Conversion map(Conversion key, Conversion value) {
+        if (key.type().isNested()) {
+            throw refusal("is a map with nested keys. Give it plain ones");
+        }
+        return repeated(
+                new DataType.MapOf(key.type(), value.type()),
+                "Map(%s, %s)".formatted(key.sentAs(), value.sentAs()),
+                inTurn(List.of(key, value)));
+    }
+
+    private Conversion struct(List<Span> elements) {
+        var fields = new ArrayList<Field>();
+        var parts = new ArrayList<Conversion>();
+        for (Span element : elements) {
+            if (element.start() == element.end()) {
+                throw refusal("is an empty tuple. Leave it out");
+            }
+            boolean named = tokens.get(element.start() + 1).isName();
+            parts.add(of(new Span(element.start() + (named ? 1 : 0), element.end())));
+            fields.add(new Field(
+                    named ? tokens.get(element.start()).value() : "field_" + parts.size(),
+                    parts.getLast().type()));
+        }
         return new Conversion(
-                new DataType.ListOf(element.type()), "Array(" + element.sentAs() + ")", (source, target) -> {
-                    var lists = (ListVector) target;
-                    for (int left = source.length(); left > 0; left--) {
-                        element.reader().read(source, lists.elements());
-                    }
-                    lists.endList();
-                });
+                new DataType.StructOf(List.copyOf(fields)),
+                parts.stream().map(Conversion::sentAs).collect(joining(", ", "Tuple(", ")")),
+                inTurn(parts));
+    }
+
+    private static Conversion.Reader inTurn(List<Conversion> parts) {
+        return (source, target) -> {
+            var structs = (StructVector) target;
+            for (int part = 0; part < parts.size(); part++) {
+                parts.get(part).reader().read(source, structs.fields().get(part));
+            }
+            structs.endStruct();
+        };
+    }
+
+    private static Conversion repeated(DataType type, String sentAs, Conversion.Reader element) {
+        return new Conversion(type, sentAs, (source, target) -> {
+            var lists = (ListVector) target;
+            for (int left = source.length(); left > 0; left--) {
+                element.read(source, lists.elements());
+            }
+            lists.endList();
+        });
     }
 
     private static Conversion number(DataType type, String sentAs, ToLongFunction<RowBinary> value) {

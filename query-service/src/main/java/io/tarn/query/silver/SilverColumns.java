@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.toSet;
 
 import io.tarn.common.batch.Batch;
 import io.tarn.common.batch.BatchBuilder;
-import io.tarn.common.batch.DataType;
 import io.tarn.common.batch.Field;
 import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
@@ -93,7 +92,7 @@ final class SilverColumns {
                             .formatted(layer.name(), name, shape.names()));
         }
         var type = conversions[index].type();
-        if (!(type instanceof DataType.Primitive || type instanceof DataType.Decimal)) {
+        if (type.isNested()) {
             throw TarnException.invalid("the key column '%s' of layer '%s' is a %s. Choose plain columns."
                     .formatted(name, layer.name(), type));
         }

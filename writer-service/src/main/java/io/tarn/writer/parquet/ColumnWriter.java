@@ -1,6 +1,7 @@
 package io.tarn.writer.parquet;
 
 import io.tarn.common.batch.ListVector;
+import io.tarn.common.batch.StructVector;
 import io.tarn.common.batch.Vector;
 import java.io.IOException;
 import java.util.Iterator;
@@ -19,7 +20,22 @@ sealed interface ColumnWriter {
         if (type instanceof Types.ListType list) {
             return new OfList(of(list.elementType(), leaves, depth + 1, definition + 2), depth + 1, definition);
         }
-        return new OfPrimitive(leaves.next());
+        if (type instanceof Types.MapType map) {
+            return new OfList(struct(map, leaves, depth + 1, definition + 2), depth + 1, definition);
+        }
+        return type.isStructType()
+                ? struct(type.asStructType(), leaves, depth, definition + 1)
+                : new OfPrimitive(leaves.next());
+    }
+
+    private static ColumnWriter struct(Type.NestedType type, Iterator<LeafWriter> leaves, int depth, int definition) {
+        var fields = type.fields().stream()
+                .map(field -> of(field.type(), leaves, depth, definition))
+                .toList();
+        return new OfStruct(
+                fields,
+                fields.stream().flatMap(field -> field.leaves().stream()).toList(),
+                definition - 1);
     }
 
     List<LeafWriter> leaves();
@@ -49,6 +65,20 @@ sealed interface ColumnWriter {
         @Override
         public void addRows(Vector vector, Selection selection) throws IOException {
             leaf.addRows(vector, selection);
+        }
+    }
+
+    /** Also a map's entry, which is never null. */
+    record OfStruct(List<ColumnWriter> fields, List<LeafWriter> leaves, int whenNull) implements ColumnWriter {
+        @Override
+        public void addValue(Vector vector, int row, int repetition) {
+            if (vector.isNull(row)) {
+                leaves.forEach(leaf -> leaf.addLevels(repetition, whenNull));
+                return;
+            }
+            for (int field = 0; field < fields.size(); field++) {
+                fields.get(field).addValue(((StructVector) vector).fields().get(field), row, repetition);
+            }
         }
     }
 

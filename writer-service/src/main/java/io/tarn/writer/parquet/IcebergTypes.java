@@ -24,6 +24,17 @@ public final class IcebergTypes {
             case DataType.Primitive _, DataType.Decimal _ -> Types.fromPrimitiveString(type.toString());
             case DataType.ListOf list ->
                 Types.ListType.ofOptional(freshIds.getAsInt(), toIceberg(list.element(), freshIds));
+            case DataType.StructOf struct ->
+                Types.StructType.of(struct.fields().stream()
+                        .map(field -> NestedField.optional(
+                                freshIds.getAsInt(), field.name(), toIceberg(field.type(), freshIds)))
+                        .toList());
+            case DataType.MapOf map ->
+                Types.MapType.ofOptional(
+                        freshIds.getAsInt(),
+                        freshIds.getAsInt(),
+                        toIceberg(map.key(), freshIds),
+                        toIceberg(map.value(), freshIds));
         };
     }
 
@@ -35,6 +46,10 @@ public final class IcebergTypes {
         return switch (type) {
             case Types.DecimalType decimal -> new DataType.Decimal(decimal.precision(), decimal.scale());
             case Types.ListType list -> new DataType.ListOf(fromIceberg(list.elementType()));
+            case Types.StructType struct ->
+                new DataType.StructOf(
+                        struct.fields().stream().map(IcebergTypes::field).toList());
+            case Types.MapType map -> new DataType.MapOf(fromIceberg(map.keyType()), fromIceberg(map.valueType()));
             default -> DataType.Primitive.valueOf(type.toString().toUpperCase(Locale.ROOT));
         };
     }
@@ -46,6 +61,8 @@ public final class IcebergTypes {
                 var type = Types.fromPrimitiveString(wanted.toString());
                 yield TypeUtil.isPromotionAllowed(old, type) ? type : null;
             }
+            case DataType.StructOf _, DataType.MapOf _ ->
+                old.isNestedType() && fromIceberg(old).equals(wanted) ? old : null;
             case DataType.ListOf list -> {
                 var element = old.isListType() ? promote(old.asListType().elementType(), list.element()) : null;
                 yield element == null
