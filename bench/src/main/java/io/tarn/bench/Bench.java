@@ -1,5 +1,6 @@
 package io.tarn.bench;
 
+import io.tarn.e2e.rig.Mysql;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.util.ArrayList;
@@ -31,6 +32,9 @@ public final class Bench implements Callable<Integer> {
     @Option(names = "--tls", description = "Has Tarn reach MySQL over TLS. The peers never do.")
     boolean tls;
 
+    @Option(names = "--layers", description = "Measures silver and gold layers instead of replication.")
+    boolean layers;
+
     @Option(names = "--help", usageHelp = true, description = "Shows this help.")
     boolean help;
 
@@ -42,6 +46,10 @@ public final class Bench implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
+        if (layers) {
+            runLayers();
+            return 0;
+        }
         if (!tarnOnly && workloads.stream().anyMatch(workload -> workload.suitsPeers)) {
             Peer.build();
         }
@@ -58,6 +66,16 @@ public final class Bench implements Callable<Integer> {
                 "%nMedians of %d, on %d cores%n%s%n",
                 runs, Runtime.getRuntime().availableProcessors(), Report.of(measurements));
         return 0;
+    }
+
+    private void runLayers() throws IOException {
+        try (Mysql mysql = Source.copyToChange(Workload.ORDERS.data, scale);
+                LayerRun run = new LayerRun(mysql.database(Source.DATABASE))) {
+            System.out.printf(
+                    "Medians of %d, on %d cores%n%s%n",
+                    runs, Runtime.getRuntime().availableProcessors(), run.measure(runs));
+        }
+        System.out.println(GoldDelay.measure());
     }
 
     private void runTarn(Workload workload, Source source, List<String> tables) throws IOException {

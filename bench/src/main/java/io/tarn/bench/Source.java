@@ -82,6 +82,18 @@ final class Source implements AutoCloseable {
                         changed.folder().resolve("data").resolve(changes().file())));
     }
 
+    /** A server with the loaded rows, which the caller may change. */
+    static Mysql copyToChange(String data, BigDecimal scale) throws IOException {
+        Path loaded;
+        try (Source source = new Source(data, scale)) {
+            loaded = source.loaded().folder();
+        }
+        Path copy = Rig.newFolder("mysql");
+        Commands.run(new ProcessBuilder("cp", "-aT", loaded.toString(), copy.toString()))
+                .succeeded();
+        return start(copy);
+    }
+
     private void prepare() throws IOException {
         System.out.println("Loading the data into " + folder + " (first time only)");
         PrivateFiles.deleteTree(folder.resolve("loaded"));
@@ -103,7 +115,11 @@ final class Source implements AutoCloseable {
     }
 
     private Mysql start(String moment) throws IOException {
-        return new Mysql(new EmbeddedMysql(EmbeddedMysql.Build.of(Tool.MYSQL_8_4), folder.resolve(moment), FLAGS));
+        return start(folder.resolve(moment));
+    }
+
+    private static Mysql start(Path folder) throws IOException {
+        return new Mysql(new EmbeddedMysql(EmbeddedMysql.Build.of(Tool.MYSQL_8_4), folder, FLAGS));
     }
 
     /** A binlog file's first event says when it was made, which is how a reader tells files of one name apart. */

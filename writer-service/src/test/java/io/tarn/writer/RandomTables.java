@@ -101,6 +101,8 @@ final class RandomTables {
                 new BigDecimal(
                         BigInteger.valueOf(number % 999).multiply(BigInteger.TEN.pow(decimal.precision() - 3)),
                         decimal.scale());
+            case DataType.StructOf _, DataType.MapOf _ ->
+                throw new IllegalArgumentException("No table here has a " + type);
             case DataType.ListOf list ->
                 IntStream.range(0, random.nextInt(4))
                         .mapToObj(_ -> value(list.element(), variety))
