@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.tarn.cli.server.Ports;
 import io.tarn.e2e.rig.Commands;
 import io.tarn.e2e.rig.Job;
 import io.tarn.e2e.rig.Rig;
@@ -75,6 +76,16 @@ class ServeTest {
                                 .content(ISO_8859_1)
                                 .containsIgnoringCase("Encryption-" + mark + "-Sealed-Key"));
             }
+        }
+    }
+
+    @Test
+    void clickHouseThatDoesNotAnswerIsReportedAtTheStart() {
+        try (TarnProcess tarn = Rig.newTarn()
+                .with(Map.of("TARN_CLICKHOUSE_URL", "http://me:hunter2@127.0.0.1:" + Ports.free()))
+                .start()) {
+            await().untilAsserted(() -> assertThat(tarn.log()).contains("TARN_CLICKHOUSE_URL"));
+            assertThat(tarn.log()).doesNotContain("hunter2");
         }
     }
 

@@ -16,6 +16,7 @@ import io.tarn.common.service.ClickHouseSettings;
 import io.tarn.common.service.ServiceContext;
 import io.tarn.common.service.Settings;
 import io.tarn.common.service.WarehouseSettings;
+import io.tarn.common.warehouse.Warehouse;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.channels.FileChannel;
@@ -23,9 +24,13 @@ import java.nio.file.Path;
 import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.concurrent.CompletableFuture;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** One running Tarn: its services, and the embedded servers for which the environment names no outside one. */
 public final class Server {
+    private static final Logger LOG = LoggerFactory.getLogger(Server.class);
+
     private final Environment environment;
     private final Settings settings;
 
@@ -54,7 +59,7 @@ public final class Server {
         Optional<String> givenToken = environment.givenToken();
         String token = givenToken.isPresent() ? givenToken.get() : PrivateFiles.secret(environment.tokenFile());
         WarehouseSettings warehouse = environment.warehouse(state.resolve("warehouse"));
-        Path localWarehouse = warehouse.isLocal() ? Path.of(warehouse.location().substring("file://".length())) : null;
+        Path localWarehouse = warehouse.isLocal() ? createdFolder(warehouse) : null;
         Optional<ClickHouseSettings> outsideClickHouse = environment.clickHouse();
 
         CompletableFuture<URI> postgres = environment
@@ -82,6 +87,25 @@ public final class Server {
 
     public void startServices(Lifetime lifetime) {
         Services.deploy(lifetime.keep(ServiceContext.open(settings)), lifetime);
+        if (!settings.clickhouse().embedded()) {
+            Thread.startVirtualThread(this::tryClickHouse);
+        }
+    }
+
+    /** Only a warning, since jobs run without ClickHouse. */
+    private void tryClickHouse() {
+        try {
+            api().sql("SELECT 1");
+        } catch (TarnException e) {
+            LOG.warn(
+                    "SQL and layers need the server of TARN_CLICKHOUSE_URL, which failed a first query. {}",
+                    e.detail());
+        }
+    }
+
+    private static Path createdFolder(WarehouseSettings warehouse) {
+        Warehouse.open(warehouse).close();
+        return Path.of(warehouse.location().substring("file://".length()));
     }
 
     private static void lock(Path home, Lifetime lifetime) {
