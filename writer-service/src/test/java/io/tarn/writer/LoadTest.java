@@ -7,6 +7,8 @@ import io.tarn.common.batch.DataType;
 import io.tarn.common.batch.Field;
 import io.tarn.common.stream.Change;
 import io.tarn.common.stream.Operation;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.util.List;
 import java.util.UUID;
 import org.apache.iceberg.types.Types.NestedField;
@@ -78,6 +80,20 @@ class LoadTest extends OneTable {
         assertThatThrownBy(() -> writeChunk(1, FIELDS, rows(9, 10, "a"))).hasMessageContaining("STREAM_BROKEN");
         assertThat(parquetFiles()).isEmpty();
         assertThat(TestLake.commit(stream)).isEqualTo(3);
+    }
+
+    @Test
+    void aChunkWhoseFilesAreGoneMustBeWrittenAgain() throws IOException {
+        stream.stage(load, 1, NAME, SHAPE);
+        writeChunk(0, FIELDS, rows(0, 9, "a"));
+        var kept = parquetFiles();
+        writeChunk(1, FIELDS, rows(9, 12, "a"));
+        Files.delete(parquetFiles().stream()
+                .filter(file -> !kept.contains(file))
+                .findFirst()
+                .orElseThrow());
+
+        assertThat(lake.open().stage(load, 1, NAME, SHAPE)).containsExactly("chunk 0");
     }
 
     @Test

@@ -56,6 +56,27 @@ class StreamTest extends OneTable {
     }
 
     @Test
+    void aFileIsIndexedPastTheRowsThatOneSortHolds() {
+        var load = UUID.randomUUID();
+        stream.stage(load, 1, NAME, SHAPE);
+        var chunk = stream.chunk(load, 0);
+        for (long first = 590_000; first >= 0; first -= 10_000) {
+            chunk.write(Values.batch(FIELDS, rows(first, first + 10_000, "a")));
+        }
+        chunk.end("");
+        apply(new Change.Adopt(1, load), new Change.Publish(1, NAME));
+        for (long first = 0; first < 600_000; first += 10_000) {
+            send(Operation.DELETE, rows(first + 1, first + 10_000, ""));
+        }
+        commit();
+
+        assertThat(scan(FIELDS))
+                .containsExactlyInAnyOrderElementsOf(LongStream.range(0, 60)
+                        .mapToObj(id -> row(id * 10_000, "a"))
+                        .toList());
+    }
+
+    @Test
     void everyTypeSurvivesManyPagesAndADictionaryThatOverflows() {
         var fields = new ArrayList<>(List.of(FIELDS.getFirst()));
         RandomTables.TYPES.forEach(type -> fields.add(new Field("c" + fields.size(), type)));

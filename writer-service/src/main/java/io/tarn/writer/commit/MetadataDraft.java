@@ -1,5 +1,6 @@
 package io.tarn.writer.commit;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -8,9 +9,11 @@ import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.LocationProviders;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableMetadataParser;
 import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.LocationProvider;
+import org.apache.iceberg.util.JsonUtil;
 import org.jspecify.annotations.Nullable;
 
 /** A table's next metadata, built here step by step. Iceberg's operations commit to it, so they never conflict or retry. */
@@ -40,6 +43,20 @@ public final class MetadataDraft implements TableOperations {
                 }
             });
         }
+    }
+
+    /** Through JSON, for what Iceberg's builder cannot change. */
+    void edit(Consumer<JsonNode> edits) {
+        // A change of any kind enters the last metadata file in the log, which the copy would not know of.
+        change(builder -> builder.setProperties(current.properties()));
+        var json = JsonUtil.parse(TableMetadataParser.toJson(current), node -> node);
+        edits.accept(json);
+        current = TableMetadataParser.fromJson(json);
+    }
+
+    /** A snapshot that was once read holds its list of manifests for good. Its copy does not. */
+    public void shedManifestLists() {
+        edit(_ -> {});
     }
 
     Table table() {

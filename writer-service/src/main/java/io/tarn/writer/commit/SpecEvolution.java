@@ -25,8 +25,6 @@ import org.apache.iceberg.ManifestWriter;
 import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
-import org.apache.iceberg.TableMetadataParser;
-import org.apache.iceberg.util.JsonUtil;
 
 /** Keeps a table's partition specs readable while its columns change. */
 final class SpecEvolution {
@@ -157,18 +155,16 @@ final class SpecEvolution {
         if (clashing.isEmpty()) {
             return;
         }
-        // A change of any kind enters the last metadata file in the log, which the copy would not know of.
-        draft.change(builder -> builder.setProperties(draft.current().properties()));
-        var json = JsonUtil.parse(TableMetadataParser.toJson(draft.current()), node -> node);
-        for (JsonNode spec : json.get("partition-specs")) {
-            for (JsonNode field : spec.get("fields")) {
-                int id = field.get("field-id").intValue();
-                if (clashing.contains(id)) {
-                    ((ObjectNode) field).put("name", "_tarn_" + id);
+        draft.edit(json -> {
+            for (JsonNode spec : json.get("partition-specs")) {
+                for (JsonNode field : spec.get("fields")) {
+                    int id = field.get("field-id").intValue();
+                    if (clashing.contains(id)) {
+                        ((ObjectNode) field).put("name", "_tarn_" + id);
+                    }
                 }
             }
-        }
-        draft.commit(draft.current(), TableMetadataParser.fromJson(json));
+        });
     }
 
     /** The customary name, in the letters that every reader of Avro takes. */

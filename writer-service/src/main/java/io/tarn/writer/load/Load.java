@@ -82,7 +82,7 @@ public final class Load {
         save(current);
         var chunks = store.chunks(id);
         int kept = 0;
-        while (kept < chunks.size() && chunks.get(kept).number() == kept) {
+        while (kept < chunks.size() && chunks.get(kept).number() == kept && isIntact(chunks.get(kept))) {
             staged.add(kept++);
         }
         if (kept < chunks.size()) {
@@ -126,6 +126,13 @@ public final class Load {
 
     static TarnException ended(UUID load) {
         return Sequence.broken("the load %s is not under way".formatted(load));
+    }
+
+    /** Another engine may have purged the table, or taken the files for orphans. The oldest would be gone first. */
+    private boolean isIntact(StagedLoads.Chunk chunk) {
+        return LoadCodec.locations(List.of(chunk)).stream()
+                .limit(1)
+                .allMatch(file -> storage.io().newInputFile(file).exists());
     }
 
     private void save(Layout next) {

@@ -18,6 +18,7 @@ import org.apache.iceberg.ManifestContent;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.ManifestFiles;
 import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotParser;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.io.FileIO;
 
@@ -40,7 +41,12 @@ final class Reachable {
     }
 
     static Set<String> all(TableMetadata table, FileIO io) {
-        var manifests = manifests(table.snapshots(), io);
+        // Copies, since a snapshot holds on to the list of manifests that it has read.
+        var manifests = manifests(
+                table.snapshots().stream()
+                        .map(snapshot -> SnapshotParser.fromJson(SnapshotParser.toJson(snapshot)))
+                        .toList(),
+                io);
         var files = contents(manifests, table, io);
         manifests.forEach(manifest -> files.add(manifest.path()));
         table.snapshots().forEach(snapshot -> files.add(snapshot.manifestListLocation()));

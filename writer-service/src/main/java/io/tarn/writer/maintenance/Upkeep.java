@@ -67,6 +67,7 @@ public final class Upkeep {
         }
         if (!expired.isEmpty()) {
             draft.change(builder -> builder.removeSnapshots(expired));
+            draft.shedManifestLists();
         }
     }
 

@@ -36,8 +36,8 @@ final class ByteValues extends PageValues {
     /** An entry's index plus one, by hash. */
     private short[] slots = new short[0];
 
-    ByteValues(PrimitiveType type) {
-        super(type);
+    ByteValues(PrimitiveType type, int fullBytes) {
+        super(type, fullBytes);
         fixedLength = type.getPrimitiveTypeName() == PrimitiveTypeName.BINARY ? 0 : type.getTypeLength();
     }
 
@@ -45,7 +45,7 @@ final class ByteValues extends PageValues {
     int add(Vector vector, int[] rows, int from, int to) {
         var source = (BytesVector) vector;
         int index = from;
-        while (index == from || (index < to && end < FULL_BYTES)) {
+        while (index == from || (index < to && end < fullBytes)) {
             int row = rows[index++];
             int length = source.length(row);
             if (length > 0 || !source.isNull(row)) {
@@ -71,7 +71,7 @@ final class ByteValues extends PageValues {
 
     @Override
     boolean isFull() {
-        return end >= FULL_BYTES;
+        return end >= fullBytes;
     }
 
     @Override
@@ -135,7 +135,7 @@ final class ByteValues extends PageValues {
             }
             if (slots[slot] == 0) {
                 int start = entries[entryCount];
-                if (entryCount + 1 == entries.length || start + to - from > FULL_BYTES) {
+                if (entryCount + 1 == entries.length || start + to - from > fullBytes) {
                     return -1;
                 }
                 dictionary = withRoom(dictionary, start + to - from);

@@ -15,7 +15,11 @@ import org.apache.parquet.column.statistics.Statistics;
 
 /** Cuts one Parquet column into pages. They are of version 1, which every engine reads. */
 final class LeafWriter {
-    private static final int PAGE_ROWS = Batch.FULL_ROWS;
+    /** Small, because a look-up decodes a whole page for one value. */
+    private static final int MOST_PAGE_BYTES = 256 << 10;
+
+    /** What the pages being filled may take together, however wide the table. */
+    private static final int ALL_PAGES_BYTES = 8 << 20;
 
     private final ColumnDescriptor column;
     private final PageValues values;
@@ -23,22 +27,28 @@ final class LeafWriter {
     private final SmallInts definitions = new SmallInts();
     private final int[] oneRow = new int[1];
     private final Supplier<PageWriter> pages;
+    private final int fullRows;
     private int pageRows;
     private long valuesWritten;
     private long nullsWritten;
 
-    /** @param pages of the row group under way */
-    LeafWriter(ColumnDescriptor column, Supplier<PageWriter> pages) {
+    /**
+     * @param leaves how many the file has
+     * @param pages of the row group under way
+     */
+    LeafWriter(ColumnDescriptor column, int leaves, Supplier<PageWriter> pages) {
         this.column = column;
         this.pages = pages;
-        values = PageValues.of(column.getPrimitiveType());
+        int fullBytes = Math.min(MOST_PAGE_BYTES, ALL_PAGES_BYTES / leaves);
+        fullRows = Math.clamp(fullBytes / Long.BYTES, 1, Batch.FULL_ROWS);
+        values = PageValues.of(column.getPrimitiveType(), fullBytes);
     }
 
     /** For a column that is not nested. */
     void addRows(Vector vector, Selection selection) throws IOException {
         var rows = selection.rows();
         for (int from = selection.from(), to; from < selection.to(); from = to) {
-            to = values.add(vector, rows, from, Math.min(selection.to(), from + PAGE_ROWS - pageRows));
+            to = values.add(vector, rows, from, Math.min(selection.to(), from + fullRows - pageRows));
             if (vector.hasNulls()) {
                 for (int index = from; index < to; index++) {
                     definitions.add(vector.isNull(rows[index]) ? 0 : 1);
@@ -64,7 +74,7 @@ final class LeafWriter {
 
     void endRows(int rows) throws IOException {
         pageRows += rows;
-        if (pageRows >= PAGE_ROWS || values.isFull()) {
+        if (pageRows >= fullRows || values.isFull()) {
             writePage();
         }
     }

@@ -25,8 +25,8 @@ final class NumberValues extends PageValues {
     private double lowest = Double.POSITIVE_INFINITY;
     private double highest = Double.NEGATIVE_INFINITY;
 
-    NumberValues(PrimitiveType type) {
-        super(type);
+    NumberValues(PrimitiveType type, int fullBytes) {
+        super(type, fullBytes);
     }
 
     @Override
@@ -48,7 +48,7 @@ final class NumberValues extends PageValues {
 
     @Override
     boolean isFull() {
-        return count >= FULL_BYTES / Long.BYTES;
+        return count >= fullBytes / Long.BYTES;
     }
 
     @Override

@@ -18,8 +18,6 @@ import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 
 /** The values, nulls aside, of the page that a column is filling. */
 abstract sealed class PageValues permits NumberValues, ByteValues {
-    /** Small, because a look-up decodes a whole page for one value. */
-    static final int FULL_BYTES = 256 << 10;
 
     static final VarHandle INT = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
 
@@ -28,6 +26,7 @@ abstract sealed class PageValues permits NumberValues, ByteValues {
     private static final int REPEATS_WANTED = 4;
 
     final PrimitiveType type;
+    final int fullBytes;
     int count;
 
     private final SmallInts ids = new SmallInts();
@@ -42,14 +41,15 @@ abstract sealed class PageValues permits NumberValues, ByteValues {
 
     record Encoded(Encoding encoding, BytesInput bytes) {}
 
-    PageValues(PrimitiveType type) {
+    PageValues(PrimitiveType type, int fullBytes) {
         this.type = type;
+        this.fullBytes = fullBytes;
     }
 
-    static PageValues of(PrimitiveType type) {
+    static PageValues of(PrimitiveType type, int fullBytes) {
         return switch (type.getPrimitiveTypeName()) {
-            case BINARY, FIXED_LEN_BYTE_ARRAY -> new ByteValues(type);
-            default -> new NumberValues(type);
+            case BINARY, FIXED_LEN_BYTE_ARRAY -> new ByteValues(type, fullBytes);
+            default -> new NumberValues(type, fullBytes);
         };
     }
 

@@ -35,7 +35,7 @@ public final class ParquetWriter implements AutoCloseable {
         var file = new RowGroups(target, schema.parquet());
         groups = file;
         leaves = descriptors.stream()
-                .map(column -> new LeafWriter(column, () -> file.pages(column)))
+                .map(column -> new LeafWriter(column, descriptors.size(), () -> file.pages(column)))
                 .toList();
         var unclaimed = leaves.iterator();
         columns = schema.iceberg().columns().stream()

@@ -13,17 +13,23 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.function.BiConsumer;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.iceberg.StructLike;
 import org.apache.iceberg.io.FileIO;
 
 /** Rows in memory, copied into full batches whatever the size of those they came in. A row keeps the number it is given. */
 public final class RowBuffer {
     private static final int SEGMENT_BITS = 13;
     private static final int SEGMENT_ROWS = 1 << SEGMENT_BITS;
+    private static final int FEWEST_SLICE_ROWS = 200_000;
 
     private final List<Field> fields;
     private final List<Batch> segments = new ArrayList<>();
     private long closedBytes;
+
+    private record Slice(StructLike partition, Supplier<int[]> numbers) {}
 
     public RowBuffer(List<Field> fields) {
         this.fields = fields;
@@ -61,10 +67,13 @@ public final class RowBuffer {
     List<LiveFile> write(Layout layout, BitSet leftOut, FileIO io, Storage storage) {
         var partitioner = new Partitioner(layout);
         var byPartition = sortByPartition(partitioner, leftOut);
-        var files = Parallel.map(IntStream.range(0, byPartition.length).boxed().toList(), partition -> {
-            try (var writer =
-                    new DataFileWriter(layout, layout.spec(), partitioner.partition(partition), io, storage)) {
-                forEachSegment(byPartition[partition], writer::write);
+        var slices = IntStream.range(0, byPartition.length)
+                .boxed()
+                .flatMap(number -> slices(partitioner.partition(number), byPartition[number]))
+                .toList();
+        var files = Parallel.map(slices, slice -> {
+            try (var writer = new DataFileWriter(layout, layout.spec(), slice.partition(), io, storage)) {
+                forEachSegment(slice.numbers().get(), writer::write);
                 return writer.finish();
             }
         });
@@ -102,6 +111,17 @@ public final class RowBuffer {
             }
             action.accept(segments.get(segment), new Selection(rows, 0, count));
         }
+    }
+
+    /** A large partition is shared out among the cores, since its producer is waiting. */
+    private static Stream<Slice> slices(StructLike partition, int[] numbers) {
+        int count = Math.clamp(
+                numbers.length / FEWEST_SLICE_ROWS, 1, Runtime.getRuntime().availableProcessors());
+        int size = Math.ceilDiv(numbers.length, count);
+        return IntStream.range(0, count)
+                .mapToObj(slice -> new Slice(
+                        partition,
+                        () -> Arrays.copyOfRange(numbers, slice * size, Math.min(numbers.length, (slice + 1) * size))));
     }
 
     private int[][] sortByPartition(Partitioner partitioner, BitSet leftOut) {
