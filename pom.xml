@@ -163,6 +163,8 @@
         <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
       </properties>
       <build>
+        <!-- Apart from a plain build's classes, which would count as up to date and so escape the linters. -->
+        <directory>${project.basedir}/target/checked</directory>
         <plugins>
           <plugin>
             <groupId>com.diffplug.spotless</groupId>
