@@ -23,7 +23,7 @@ record Dictionary(Queries queries, Server server, List<SourceName> tables) {
                         schema,
                         view,
                         schema,
-                        String.join(", ", Collections.nCopies(tables.size(), "?")),
+                        marks(),
                         condition);
         var parameters = Stream.concat(
                 Stream.of(tables.getFirst().database()), tables.stream().map(SourceName::table));
@@ -36,6 +36,11 @@ record Dictionary(Queries queries, Server server, List<SourceName> tables) {
             }
         }
         return rows;
+    }
+
+    /** MariaDB looks up just one table if all the names compare as equal, so a list gets one more that differs. */
+    private String marks() {
+        return tables.size() == 1 ? "?" : "?, ".repeat(tables.size()) + "''";
     }
 
     /** The name as its table spells it. */

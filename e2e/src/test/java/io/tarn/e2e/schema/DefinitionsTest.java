@@ -1,5 +1,6 @@
 package io.tarn.e2e.schema;
 
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -89,6 +90,36 @@ class DefinitionsTest {
         var renamed = new SourceName(source.name(), "u");
         assertThat(known.get(name).renamed(renamed).foreignKeys())
                 .isEqualTo(describe(renamed).foreignKeys());
+    }
+
+    @Test
+    void namesThatDifferOnlyInCaseOrAccentAreDifferentTables() throws SQLException {
+        var tables = List.of("e", "E", "é");
+        for (var table : tables) {
+            session.run("CREATE TABLE %s (of_%d INT)".formatted(table, tables.indexOf(table)));
+        }
+        var schemas = new SchemaReader(session);
+        var described = schemas.describe(schemas.tables(source.name()));
+        assertThat(tables)
+                .extracting(table -> described.get(new SourceName(source.name(), table)).fields().toString())
+                .containsExactly("[Field[name=of_0, type=int]]", "[Field[name=of_1, type=int]]", "[Field[name=of_2, type=int]]");
+        assertThat(describe(new SourceName(source.name(), "É"))).isNull();
+    }
+
+    @Test
+    void whatAServerHidesFromInformationSchemaIsAccountedFor() throws SQLException {
+        if (Mysql.isMariadb()) {
+            session.run("CREATE TABLE t (a TEXT UNIQUE)");
+            assertThat(describe(name).hashColumns()).isOne();
+            session.run("CREATE OR REPLACE TABLE t (a INT) WITH SYSTEM VERSIONING");
+            assertThatThrownBy(() -> describe(name)).hasMessageContainingAll("UNSUPPORTED_TYPE", name.toString());
+        } else {
+            session.run("SET sql_generate_invisible_primary_key = ON", "CREATE TABLE t (a INT)");
+            var shown = describe(name);
+            session.run("SET show_gipk_in_create_table_and_information_schema = OFF");
+            assertThat(describe(name)).isEqualTo(shown);
+            assertThat(shown.key()).containsExactly("my_row_id");
+        }
     }
 
     private void alterAndCompareRows(SourceTable table) throws SQLException {
