@@ -2,7 +2,6 @@ package io.tarn.cdc.schema;
 
 import io.tarn.cdc.type.Queries;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,13 +17,7 @@ record Dictionary(Queries queries, Server server, List<SourceName> tables) {
     Map<SourceName, List<Row>> select(String columns, String view, String condition) {
         var schema = view.equals("referential_constraints") ? "constraint_schema" : "table_schema";
         var sql = "SELECT %s, %s, table_name FROM information_schema.%s WHERE %s = ? AND table_name IN (%s) AND %s"
-                .formatted(
-                        columns,
-                        schema,
-                        view,
-                        schema,
-                        marks(),
-                        condition);
+                .formatted(columns, schema, view, schema, marks(), condition);
         var parameters = Stream.concat(
                 Stream.of(tables.getFirst().database()), tables.stream().map(SourceName::table));
         var asked = tables.stream().collect(Collectors.groupingBy(name -> server.name(name.database(), name.table())));

@@ -1,8 +1,8 @@
 package io.tarn.e2e.schema;
 
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tarn.cdc.ddl.LoggedStatement;
 import io.tarn.cdc.ddl.SchemaChange;
@@ -101,8 +101,12 @@ class DefinitionsTest {
         var schemas = new SchemaReader(session);
         var described = schemas.describe(schemas.tables(source.name()));
         assertThat(tables)
-                .extracting(table -> described.get(new SourceName(source.name(), table)).fields().toString())
-                .containsExactly("[Field[name=of_0, type=int]]", "[Field[name=of_1, type=int]]", "[Field[name=of_2, type=int]]");
+                .extracting(table -> described
+                        .get(new SourceName(source.name(), table))
+                        .fields()
+                        .toString())
+                .containsExactly(
+                        "[Field[name=of_0, type=int]]", "[Field[name=of_1, type=int]]", "[Field[name=of_2, type=int]]");
         assertThat(describe(new SourceName(source.name(), "É"))).isNull();
     }
 
