@@ -46,6 +46,21 @@ class MaintenanceTest extends OneTable {
     }
 
     @Test
+    void sessionsOfOneCommitStillCompactAndExpire() {
+        createWith(rows(0, 1, "a"));
+        lake.pass(Duration.ofDays(8));
+        for (long id = 1; id < 20; id++) {
+            reopen();
+            send(Operation.INSERT, rows(id, id + 1, "a"));
+            commit();
+        }
+
+        assertHolds(rows(0, 20, "a"));
+        assertThat(summary("total-data-files")).isLessThan(16);
+        assertThat(lake.table(1).snapshots()).hasSize(1);
+    }
+
+    @Test
     void rowsDeletedDuringACompactionStayDeleted() {
         createWith(rows(0, 10, "a"));
         for (long first = 10; first < 50; first += 10) {
@@ -118,11 +133,15 @@ class MaintenanceTest extends OneTable {
         chunk.end("");
         var data = parquetFiles().getFirst().getParent();
         var orphan = Files.createFile(data.resolve("orphan.parquet"));
-        var young = Files.createFile(data.resolve("young.parquet"));
-        Files.setLastModifiedTime(young, FileTime.from(Instant.now().plus(Duration.ofDays(3))));
+
         var elsewhere = Files.createFile(lake.folder.resolve("lake/shop/elsewhere.parquet"));
 
-        lake.pass(Duration.ofDays(4));
+        for (Path file : lake.filesIn("lake")) {
+            Files.setLastModifiedTime(file, FileTime.from(Instant.now().minus(Duration.ofDays(4))));
+        }
+        var young = Files.createFile(data.resolve("young.parquet"));
+
+        lake.pass(Duration.ofHours(1));
         commit(load);
         lake.awaitMaintenance();
 

@@ -144,6 +144,28 @@ class StreamTest extends OneTable {
     }
 
     @Test
+    void boundsWidenWithTheirColumn() {
+        var narrow = List.of(new Field("id", Primitive.INT), new Field("ratio", Primitive.FLOAT));
+        var wide = List.of(new Field("id", Primitive.LONG), new Field("ratio", Primitive.DOUBLE));
+        apply(new Change.Create(1, NAME, shape(narrow, "")));
+        send(Operation.INSERT, narrow, List.of(row(-1, 5.5f)));
+        commit();
+        send(Operation.INSERT, narrow, List.of(row(-1, 5.5f)));
+        apply(new Change.Alter(1, shape(wide, ""), Map.of("id", "id", "ratio", "ratio")));
+        commit();
+
+        var bounds = Map.of(
+                1,
+                Conversions.toByteBuffer(Types.LongType.get(), -1L),
+                2,
+                Conversions.toByteBuffer(Types.DoubleType.get(), 5.5));
+        assertThat(StoredFiles.read(lake.catalog.metadata(1), lake.warehouse.io(), Set.of(1, 2))
+                        .data())
+                .extracting(file -> Map.copyOf(file.lowerBounds()))
+                .containsExactly(bounds, bounds);
+    }
+
+    @Test
     void eachRowLiesInThePartitionThatIcebergComputes() {
         var fields = List.of(FIELDS.getFirst(), new Field("at", Primitive.TIMESTAMP));
         apply(new Change.Create(1, NAME, shape(fields, "/{at, month}/{id, bucket[2]}")));

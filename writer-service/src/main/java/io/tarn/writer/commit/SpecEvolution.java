@@ -14,6 +14,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import org.apache.iceberg.ContentFile;
@@ -26,7 +27,7 @@ import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 
-/** Keeps a table's partition specs readable while its columns change. */
+/** Keeps a table's partition specs and manifests readable while its columns change. */
 final class SpecEvolution {
     /** Iceberg does not tell which snapshot added a file. Readers take this for one that has expired. */
     private static final long UNKNOWN_SNAPSHOT = 0;
@@ -104,19 +105,35 @@ final class SpecEvolution {
                         .toList();
         if (!outgrown.isEmpty()) {
             int unpartitioned = register(PartitionSpec.unpartitioned()).specId();
-            snapshots.add(target -> {
-                var update = target.rewriteManifests();
-                for (ManifestFile manifest : outgrown) {
-                    update.deleteManifest(manifest);
-                    if (manifest.hasAddedFiles() || manifest.hasExistingFiles()) {
-                        update.addManifest(
-                                move(manifest, requireNonNull(target.specs().get(unpartitioned))));
-                    }
-                }
-                return update;
-            });
+            rewrite(outgrown, _ -> unpartitioned, snapshots);
         }
         renameFieldsThatClashWith(next.schema());
+    }
+
+    /** After the layout has changed. ClickHouse reads a bound of four bytes as eight, and then skips rows that match. */
+    void widenBounds(Schema before, Snapshots snapshots) {
+        var snapshot = draft.current().currentSnapshot();
+        boolean widened = next.schema().columns().stream()
+                .anyMatch(column -> Specs.isWideNumber(column.type())
+                        && before.findField(column.fieldId()) != null
+                        && !column.type().equals(before.findType(column.fieldId())));
+        if (widened && snapshot != null && !snapshot.dataManifests(draft.io()).isEmpty()) {
+            rewrite(snapshot.dataManifests(draft.io()), ManifestFile::partitionSpecId, snapshots);
+        }
+    }
+
+    private void rewrite(List<ManifestFile> manifests, Function<ManifestFile, Integer> specIds, Snapshots snapshots) {
+        snapshots.add(target -> {
+            var update = target.rewriteManifests();
+            for (ManifestFile manifest : manifests) {
+                update.deleteManifest(manifest);
+                if (manifest.hasAddedFiles() || manifest.hasExistingFiles()) {
+                    update.addManifest(
+                            move(manifest, requireNonNull(target.specs().get(specIds.apply(manifest)))));
+                }
+            }
+            return update;
+        });
     }
 
     private ManifestFile move(ManifestFile manifest, PartitionSpec spec) {

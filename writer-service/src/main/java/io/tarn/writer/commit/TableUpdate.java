@@ -77,9 +77,14 @@ public final class TableUpdate {
     public void write(TableRows rows) {
         rows.flush();
         var layout = rows.layout();
-        new SpecEvolution(draft, layout).prepare(snapshots);
+        var before = draft.current().schema();
+        var evolution = new SpecEvolution(draft, layout);
+        evolution.prepare(snapshots);
         var replaced = rows.replacesAll() ? StoredFiles.read(draft.current(), draft.io(), Set.of()) : StoredFiles.NONE;
         adopt(layout);
+        if (!rows.replacesAll()) {
+            evolution.widenBounds(before, snapshots);
+        }
         var delta = rows.filesIfRead()
                 .map(files -> seal(files, layout))
                 .orElse(Delta.NONE)

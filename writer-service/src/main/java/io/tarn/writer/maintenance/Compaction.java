@@ -1,8 +1,11 @@
 package io.tarn.writer.maintenance;
 
+import static java.util.stream.Collectors.toSet;
+
 import io.tarn.writer.storage.Drafts;
 import io.tarn.writer.storage.Storage;
 import io.tarn.writer.table.FileSet;
+import io.tarn.writer.table.Layout;
 import io.tarn.writer.table.LiveFile;
 import io.tarn.writer.table.Rewrite;
 import io.tarn.writer.table.TableRows;
@@ -13,23 +16,39 @@ import java.util.concurrent.CompletableFuture;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One round of rewriting a table's files in the background. A later commit takes up whatever is finished by then. */
+/** The rewriting of a table's files in the background. A later commit takes up whatever is finished by then. */
 final class Compaction {
     private static final Logger LOG = LoggerFactory.getLogger(Compaction.class);
+    private static final long QUICK_BYTES = 8 << 20;
 
     private final FileSet files;
+    private final Maintenance maintenance;
     private final Deque<Part> parts = new ArrayDeque<>();
     private volatile boolean cancelled;
 
-    private record Part(Rewrite rewrite, Drafts drafts, CompletableFuture<Boolean> succeeded) {}
+    private record Part(boolean quick, Rewrite rewrite, Drafts drafts, CompletableFuture<Boolean> succeeded) {}
 
-    Compaction(TableRows rows, List<List<LiveFile>> groups, Maintenance maintenance) {
-        files = rows.files();
+    Compaction(FileSet files, Maintenance maintenance) {
+        this.files = files;
+        this.maintenance = maintenance;
+    }
+
+    /** Takes no more for a lane on which it is still waiting, so small merges go on beside a large rewrite. */
+    void add(List<List<LiveFile>> groups, Layout layout) {
+        var busy = parts.stream().map(Part::quick).collect(toSet());
         for (var group : groups) {
-            var rewrite = new Rewrite(files, group, rows.layout(), maintenance.storage());
+            boolean quick = group.stream()
+                            .mapToLong(file -> file.data().fileSizeInBytes())
+                            .sum()
+                    <= QUICK_BYTES;
+            if (busy.contains(quick)) {
+                continue;
+            }
+            var rewrite = new Rewrite(files, group, layout, maintenance.storage());
             var drafts = new Drafts(maintenance.storage());
-            var lane = maintenance.compactionLane(group);
-            parts.add(new Part(rewrite, drafts, lane.submit(() -> write(rewrite, drafts, maintenance.storage()))));
+            var lane = maintenance.compactionLane(quick);
+            parts.add(
+                    new Part(quick, rewrite, drafts, lane.submit(() -> write(rewrite, drafts, maintenance.storage()))));
         }
     }
 
@@ -58,6 +77,10 @@ final class Compaction {
             }
         }
         return swapped;
+    }
+
+    void await() {
+        parts.forEach(part -> part.succeeded().join());
     }
 
     boolean isOver() {

@@ -23,6 +23,9 @@ final class CompactionPolicy {
     /** Once it is still, it is tidied further. */
     static final CompactionPolicy IDLE = new CompactionPolicy(2, 0.02);
 
+    /** What a commit waits for if it may be the only one of its session, as those of a scheduled job are. */
+    static final CompactionPolicy OVERDUE = new CompactionPolicy(16, 0.5);
+
     private final int fewestFiles;
     private final double deletedShare;
 
@@ -34,8 +37,10 @@ final class CompactionPolicy {
     /** One round's groups, each within a partition, those that help most first. */
     List<List<LiveFile>> choose(Collection<LiveFile> files) {
         var groups = new ArrayList<List<LiveFile>>();
-        for (var partition :
-                files.stream().collect(groupingBy(LiveFile::partitionKey)).values()) {
+        for (var partition : files.stream()
+                .filter(file -> !file.isBeingRewritten())
+                .collect(groupingBy(LiveFile::partitionKey))
+                .values()) {
             var bySize = partition.stream()
                     .sorted(Comparator.comparingLong(CompactionPolicy::liveBytes))
                     .toList();

@@ -8,7 +8,6 @@ import io.tarn.writer.storage.Drafts;
 import io.tarn.writer.storage.Lane;
 import io.tarn.writer.storage.Storage;
 import io.tarn.writer.table.Layout;
-import io.tarn.writer.table.LiveFile;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -16,6 +15,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -34,7 +34,9 @@ public final class Maintenance {
     /** Far longer than any engine takes to commit a file that it has written. */
     private static final Duration ORPHAN_AGE = Duration.ofDays(3);
 
-    private static final long QUICK_BYTES = 8 << 20;
+    private static final Duration FIRST_ORPHAN_SEARCH = Duration.ofMinutes(30);
+    private static final Duration ORPHAN_INTERVAL = Duration.ofHours(24);
+    private static final int DELETION_LANES = 8;
 
     private final Storage storage;
     private final Warehouse warehouse;
@@ -42,8 +44,13 @@ public final class Maintenance {
     private final InstantSource clock;
     private final Lane quickCompactions = new Lane();
     private final Lane longCompactions = new Lane();
-    /** One lane, since finding what to delete reads the manifests that a later expiry deletes. */
-    private final Lane deletions = new Lane();
+    private final Lane orphanSearches = new Lane();
+    /** A table keeps to one, since finding what to delete reads the manifests that a later expiry deletes. */
+    private final List<Lane> deletions =
+            Stream.generate(Lane::new).limit(DELETION_LANES).toList();
+
+    /** By stream, since a session may be short. */
+    private final Map<String, Instant> nextOrphanSearch = new ConcurrentHashMap<>();
 
     /** @param holds the ids of the snapshots that other services still need */
     public Maintenance(Storage storage, Warehouse warehouse, Supplier<Set<Long>> holds, InstantSource clock) {
@@ -55,9 +62,10 @@ public final class Maintenance {
 
     /** Completes when the work given so far is done. */
     public CompletableFuture<Void> settled() {
-        return CompletableFuture.allOf(Stream.of(quickCompactions, longCompactions, deletions)
-                .map(lane -> lane.run(() -> {}))
-                .toArray(CompletableFuture[]::new));
+        return CompletableFuture.allOf(
+                Stream.concat(Stream.of(quickCompactions, longCompactions, orphanSearches), deletions.stream())
+                        .map(lane -> lane.run(() -> {}))
+                        .toArray(CompletableFuture[]::new));
     }
 
     public Instant now() {
@@ -76,18 +84,28 @@ public final class Maintenance {
      * @param staged the files of finished chunks
      * @param tables as the catalog has them
      */
-    public void removeOrphans(Supplier<Collection<String>> staged, Supplier<Collection<TableMetadata>> tables) {
-        inBackground("Orphan files were not removed", () -> {
+    public void removeOrphansIfDue(
+            String stream, Supplier<Collection<String>> staged, Supplier<Collection<TableMetadata>> tables) {
+        if (now().isBefore(nextOrphanSearch.computeIfAbsent(stream, _ -> now().plus(FIRST_ORPHAN_SEARCH)))) {
+            return;
+        }
+        nextOrphanSearch.put(stream, now().plus(ORPHAN_INTERVAL));
+        var _ = inBackground(orphanSearches, "Orphan files were not removed", () -> {
             var unnamed = new HashSet<>(fileNames(Drafts.all()));
             unnamed.addAll(fileNames(staged.get()));
-            tables.get().forEach(table -> removeOrphans(table, unnamed));
+            var searches = tables.get().stream()
+                    .map(table -> inBackground(
+                            deletionLane(table),
+                            "A table's orphan files were not removed",
+                            () -> removeOrphans(table, unnamed)));
+            CompletableFuture.allOf(searches.toArray(CompletableFuture[]::new)).join();
             storage.indexes().prune();
         });
     }
 
-    void deleteFilesOf(List<Snapshot> expired, TableMetadata table) {
+    CompletableFuture<Nothing> deleteFilesOf(List<Snapshot> expired, TableMetadata table) {
         storage.metrics().expiredSnapshots().increment(expired.size());
-        inBackground("The files of expired snapshots were not deleted", () -> {
+        return inBackground(deletionLane(table), "The files of expired snapshots were not deleted", () -> {
             // Another engine may have added files that lie elsewhere, and are not Tarn's to delete.
             storage.delete(Reachable.onlyFrom(expired, table, storage.io()).stream()
                     .filter(file -> file.startsWith(table.location() + "/"))
@@ -100,14 +118,16 @@ public final class Maintenance {
     }
 
     /** Small merges do not wait for large rewrites. */
-    Lane compactionLane(List<LiveFile> group) {
-        long bytes =
-                group.stream().mapToLong(file -> file.data().fileSizeInBytes()).sum();
-        return bytes <= QUICK_BYTES ? quickCompactions : longCompactions;
+    Lane compactionLane(boolean quick) {
+        return quick ? quickCompactions : longCompactions;
+    }
+
+    private Lane deletionLane(TableMetadata table) {
+        return deletions.get(Math.floorMod(table.location().hashCode(), DELETION_LANES));
     }
 
     private void removeOrphans(TableMetadata table, Set<String> unnamed) {
-        long cutoff = now().minus(ORPHAN_AGE).toEpochMilli();
+        long cutoff = Instant.now().minus(ORPHAN_AGE).toEpochMilli();
         var old = new ArrayList<String>();
         for (var folder : List.of(Layout.dataFolder(table.location()), table.location() + "/metadata")) {
             warehouse.list(folder).forEach(file -> {
@@ -128,8 +148,8 @@ public final class Maintenance {
         return table.propertyAsBoolean(TableProperties.GC_ENABLED, TableProperties.GC_ENABLED_DEFAULT);
     }
 
-    private void inBackground(String whenFailed, Runnable work) {
-        var _ = deletions.run(work).exceptionally(failure -> {
+    private CompletableFuture<Nothing> inBackground(Lane lane, String whenFailed, Runnable work) {
+        return lane.run(work).exceptionally(failure -> {
             storage.metrics().maintenanceFailures().increment();
             LOG.warn(whenFailed, failure);
             return Nothing.NOTHING;

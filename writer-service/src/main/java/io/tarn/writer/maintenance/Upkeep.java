@@ -1,11 +1,14 @@
 package io.tarn.writer.maintenance;
 
+import io.tarn.common.bus.Nothing;
 import io.tarn.writer.commit.MetadataDraft;
 import io.tarn.writer.table.TableRows;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
@@ -20,6 +23,8 @@ public final class Upkeep {
     private final Maintenance maintenance;
     private @Nullable Compaction compaction;
     private List<Snapshot> expired = List.of();
+    private CompletableFuture<Nothing> deletion = CompletableFuture.completedFuture(Nothing.NOTHING);
+    private boolean hasCommitted;
     private Instant lastChange;
     private Instant nextExpiry;
     private Instant pausedUntil = Instant.MIN;
@@ -29,7 +34,7 @@ public final class Upkeep {
     public Upkeep(Maintenance maintenance) {
         this.maintenance = maintenance;
         lastChange = maintenance.now();
-        nextExpiry = lastChange.plus(EXPIRY_INTERVAL);
+        nextExpiry = lastChange;
     }
 
     public boolean isDue() {
@@ -39,6 +44,10 @@ public final class Upkeep {
 
     /** Swaps finished rewrites into the rows, whose own changes must be in a snapshot already. */
     public boolean swapInCompacted(TableRows rows) {
+        if (!hasCommitted && !rows.replacesAll()) {
+            start(CompactionPolicy.OVERDUE, rows);
+            Optional.ofNullable(compaction).ifPresent(Compaction::await);
+        }
         var round = compaction;
         if (round == null || !round.isOf(rows)) {
             cancel();
@@ -56,7 +65,7 @@ public final class Upkeep {
 
     public void expire(MetadataDraft draft, Set<Long> behindSince, Predicate<Long> held) {
         var now = maintenance.now();
-        if (now.isBefore(nextExpiry)) {
+        if (now.isBefore(nextExpiry) || !deletion.isDone()) {
             return;
         }
         nextExpiry = now.plus(EXPIRY_INTERVAL);
@@ -79,20 +88,29 @@ public final class Upkeep {
     public void committed(TableMetadata table, @Nullable TableRows rows, boolean changed) {
         var now = maintenance.now();
         if (!expired.isEmpty()) {
-            maintenance.deleteFilesOf(expired, table);
+            deletion = maintenance.deleteFilesOf(expired, table);
             expired = List.of();
         }
+        hasCommitted = true;
         if (changed) {
             lastChange = now;
             satisfied = null;
         }
         var policy = now.isBefore(lastChange.plus(IDLE_AFTER)) ? CompactionPolicy.BUSY : CompactionPolicy.IDLE;
-        if (rows == null || compaction != null || policy.equals(satisfied) || now.isBefore(pausedUntil)) {
-            return;
+        if (rows != null && !policy.equals(satisfied) && !now.isBefore(pausedUntil)) {
+            start(policy, rows);
+            satisfied = compaction == null ? policy : null;
         }
+    }
+
+    private void start(CompactionPolicy policy, TableRows rows) {
         var groups = rows.filesIfRead().map(files -> policy.choose(files.all())).orElse(List.of());
-        satisfied = groups.isEmpty() ? policy : null;
-        compaction = groups.isEmpty() ? null : new Compaction(rows, groups, maintenance);
+        if (!groups.isEmpty()) {
+            if (compaction == null) {
+                compaction = new Compaction(rows.files(), maintenance);
+            }
+            compaction.add(groups, rows.layout());
+        }
     }
 
     public void cancel() {

@@ -39,8 +39,7 @@ import org.apache.iceberg.TableMetadata;
 final class StreamState {
     private static final Set<ErrorCode> NOTHING_APPLIED =
             Set.of(ErrorCode.FENCED, ErrorCode.COMMIT_CONFLICT, ErrorCode.TABLE_NOT_OWNED);
-    private static final Duration FIRST_ORPHAN_SEARCH = Duration.ofMinutes(30);
-    private static final Duration ORPHAN_INTERVAL = Duration.ofHours(24);
+    private static final Duration QUERY_GRACE = Duration.ofMinutes(2);
 
     private final WriterEndpoints.Open stream;
     private final Surroundings around;
@@ -53,7 +52,8 @@ final class StreamState {
     private final Drafts garbage;
     private long lastCommit;
     private boolean outcomeUnknown;
-    private Instant nextOrphanSearch;
+    /** The commits that tables have been behind since, each with when it last was so. */
+    private final Map<Long, Instant> pinnedCommits = new HashMap<>();
 
     StreamState(WriterEndpoints.Open stream, StreamRecord record, Cursors cursors, Surroundings around) {
         this.stream = stream;
@@ -64,7 +64,6 @@ final class StreamState {
         commitFiles = new Drafts(storage);
         garbage = new Drafts(storage);
         lastCommit = record.number();
-        nextOrphanSearch = around.maintenance().now().plus(FIRST_ORPHAN_SEARCH);
         record.tables()
                 .forEach(
                         (number, table) -> tables.put(number, new LakeTable(number, table, around, garbage::takeOver)));
@@ -107,7 +106,7 @@ final class StreamState {
         var plan = new CommitPlan(
                 new Stamp(number, checkpoint.position()),
                 commitFiles,
-                stored().map(StreamTable::behindSince).filter(Objects::nonNull).collect(toSet()),
+                commitsThatQueriesPin(),
                 around.maintenance().heldSnapshots().or(cursors::holds));
         var prepared = Parallel.map(
                         tables.values().stream().filter(LakeTable::hasWork).toList(), table -> table.prepare(plan))
@@ -175,7 +174,11 @@ final class StreamState {
         if (!cursors.mayReadDrafts()) {
             garbage.deleteAll();
         }
-        removeOrphansIfDue();
+        around.maintenance()
+                .removeOrphansIfDue(
+                        stream.stream(),
+                        () -> Loads.stagedFiles(stream.stream(), around.loads()),
+                        this::loadFromCatalog);
     }
 
     /** Frees half of what the session holds. */
@@ -194,13 +197,14 @@ final class StreamState {
         memory.hold(left);
     }
 
-    private void removeOrphansIfDue() {
+    /** A query that began while a table was behind reads the others as of then, and must be able to finish. */
+    private Set<Long> commitsThatQueriesPin() {
         var now = around.maintenance().now();
-        if (!now.isBefore(nextOrphanSearch)) {
-            nextOrphanSearch = now.plus(ORPHAN_INTERVAL);
-            around.maintenance()
-                    .removeOrphans(() -> Loads.stagedFiles(stream.stream(), around.loads()), this::loadFromCatalog);
-        }
+        stored().map(StreamTable::behindSince)
+                .filter(Objects::nonNull)
+                .forEach(commit -> pinnedCommits.put(commit, now));
+        pinnedCommits.values().removeIf(last -> last.plus(QUERY_GRACE).isBefore(now));
+        return Set.copyOf(pinnedCommits.keySet());
     }
 
     private List<TableMetadata> loadFromCatalog() {

@@ -34,6 +34,10 @@ public final class LiveFile {
         return data;
     }
 
+    public boolean isBeingRewritten() {
+        return rewriting;
+    }
+
     public long deletedRows() {
         return deleted != null
                 ? deleted.getLongCardinality()

@@ -2,8 +2,11 @@ package io.tarn.writer.table;
 
 import io.tarn.common.definition.Partitioning;
 import io.tarn.common.json.Json;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
@@ -16,6 +19,8 @@ import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.PartitionSpecParser;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.StructLike;
+import org.apache.iceberg.types.Conversions;
+import org.apache.iceberg.types.Type;
 import org.jspecify.annotations.Nullable;
 
 /** Partition specs, and the files that belong to them. */
@@ -50,13 +55,13 @@ public final class Specs {
         return PartitionSpecParser.fromJson(schema, spec);
     }
 
-    /** The same file under a spec that has the same transforms, or none. */
+    /** The same file under a spec that has the same transforms, or none, with bounds in the types of its schema. */
     public static DataFile relabel(DataFile file, PartitionSpec spec) {
         return DataFiles.builder(spec)
                 .withPath(file.location())
                 .withFormat(file.format())
                 .withFileSizeInBytes(file.fileSizeInBytes())
-                .withMetrics(metrics(file))
+                .withMetrics(metrics(file, spec.schema()))
                 .withSplitOffsets(file.splitOffsets())
                 .withPartition(partition(file, spec))
                 .build();
@@ -68,7 +73,7 @@ public final class Specs {
                 .withPath(file.location())
                 .withFormat(file.format())
                 .withFileSizeInBytes(file.fileSizeInBytes())
-                .withMetrics(metrics(file))
+                .withMetrics(metrics(file, spec.schema()))
                 .withSplitOffsets(file.splitOffsets())
                 .withReferencedDataFile(file.referencedDataFile())
                 .withPartition(partition(file, spec));
@@ -100,14 +105,33 @@ public final class Specs {
         return spec.fields().isEmpty() ? partition(spec, List.of()) : file.partition();
     }
 
-    private static Metrics metrics(ContentFile<?> file) {
+    private static Metrics metrics(ContentFile<?> file, Schema schema) {
         return new Metrics(
                 file.recordCount(),
                 file.columnSizes(),
                 file.valueCounts(),
                 file.nullValueCounts(),
                 file.nanValueCounts(),
-                file.lowerBounds(),
-                file.upperBounds());
+                widen(file.lowerBounds(), schema),
+                widen(file.upperBounds(), schema));
+    }
+
+    private static @Nullable Map<Integer, ByteBuffer> widen(@Nullable Map<Integer, ByteBuffer> bounds, Schema schema) {
+        if (bounds == null) {
+            return null;
+        }
+        var widened = new HashMap<>(bounds);
+        widened.replaceAll((id, bound) -> {
+            var type = schema.findType(id);
+            return bound.remaining() == Integer.BYTES && type != null && isWideNumber(type)
+                    ? Conversions.toByteBuffer(type, Conversions.fromByteBuffer(type, bound))
+                    : bound;
+        });
+        return widened;
+    }
+
+    /** Whether it is what an int or a float is promoted to. */
+    public static boolean isWideNumber(Type type) {
+        return type.typeId() == Type.TypeID.LONG || type.typeId() == Type.TypeID.DOUBLE;
     }
 }
