@@ -63,6 +63,27 @@ class CascadeTest {
     }
 
     @Test
+    void tablesMadeDuringAPauseFollowActionsFromTheStart() {
+        var source = Rig.mysql()
+                .newDatabase("CREATE TABLE top (k ENUM('x', 'y') PRIMARY KEY); INSERT INTO top VALUES ('x'), ('y')");
+        try (var job = Rig.tarn().replicate(source);
+                var leafOnly = Rig.tarn().replicate(source, Map.of("include", List.of("le*")))) {
+            List.of(job, leafOnly).forEach(each -> {
+                each.sync();
+                each.pause();
+            });
+            source.execute("""
+                    CREATE TABLE IF NOT EXISTS mid (id INT PRIMARY KEY, k ENUM('x', 'y'), FOREIGN KEY (k) REFERENCES top (k) ON DELETE CASCADE);
+                    CREATE TABLE leaf (id INT PRIMARY KEY, mid INT, FOREIGN KEY (mid) REFERENCES mid (id) ON DELETE CASCADE);
+                    INSERT INTO mid VALUES (1, 'x'), (2, 'y'); INSERT INTO leaf VALUES (1, 1), (2, 2); DELETE FROM top WHERE k = 'x'""");
+            for (var each : List.of(job, leafOnly)) {
+                each.resume();
+                assertEqualWithoutReloads(each, "leaf");
+            }
+        }
+    }
+
+    @Test
     void aTreeLosesItsBranches() {
         var source = Rig.mysql()
                 .newDatabase(

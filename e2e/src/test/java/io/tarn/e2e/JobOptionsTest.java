@@ -96,6 +96,7 @@ class JobOptionsTest {
                     CREATE TABLE _users_gho LIKE users; INSERT INTO _users_gho SELECT * FROM users;
                     CREATE TABLE _users_del (id INT PRIMARY KEY); DROP TABLE _users_del;
                     RENAME TABLE users TO _users_del, _users_gho TO users;
+                    ALTER TABLE users DROP card; ALTER TABLE users ADD card VARCHAR(40) AFTER email;
                     ALTER TABLE users RENAME COLUMN card TO pan, RENAME COLUMN email TO mail;
                     INSERT INTO users VALUES (3, 'clear-email-3', 'clear-card-3', 0, NULL)""");
             job.sync();
@@ -180,7 +181,7 @@ class JobOptionsTest {
     void streamOnlyStartsFromNowOrFromAPosition() {
         var source = Rig.mysql().newDatabase(SHOP);
         try (var fromNow = Rig.tarn().replicate(source, Map.of("mode", "stream_only"))) {
-            var position = fromNow.sync().position();
+            var position = fromNow.status().position();
             source.execute(
                     "INSERT INTO orders VALUES (30, 1), (40, 2); UPDATE orders SET user = 2 WHERE id = 10; DELETE FROM users WHERE id = 1");
             try (var fromThen = Rig.tarn().replicate(source, Map.of("mode", "stream_only", "start_from", position))) {

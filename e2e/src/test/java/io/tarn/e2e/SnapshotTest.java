@@ -109,6 +109,21 @@ class SnapshotTest {
     }
 
     @Test
+    void aTableWithoutKeyOrTransactionsIsExactWhileItIsWritten() {
+        var source = Rig.mysql()
+                .newDatabase(
+                        "CREATE TABLE hits (n INT) ENGINE=MyISAM", "INSERT INTO hits SELECT n FROM " + numbers(1000));
+        try (var job = tarn.replicate(source, Map.of("paused", true))) {
+            try (var traffic = new Traffic(source, 1, _ -> List.of("INSERT INTO hits VALUES (1)", "DO SLEEP(0.01)"))) {
+                traffic.awaitCommits(10);
+                job.resume();
+                job.sync();
+            }
+            assertEqualWithoutReloads(job);
+        }
+    }
+
+    @Test
     void aUserWhoMustUseTlsIsServedUnlessTheCertificateIsWrong() throws IOException {
         var server = Rig.mysql();
         var source = server.newDatabase(

@@ -98,7 +98,7 @@ class SourceLifeTest {
                         "SET GLOBAL net_write_timeout = 1");
         try (var job = Rig.tarn().replicate(source, Map.of("snapshot_rows_per_second", 1))) {
             job.sync();
-            assertThat(Jobs.events(job)).containsExactly("Loaded 8 rows.");
+            assertThat(Jobs.events(job)).contains("Loaded 8 rows.").noneMatch(event -> event.contains("MySQL at"));
         } finally {
             source.execute("SET GLOBAL net_write_timeout = DEFAULT");
         }

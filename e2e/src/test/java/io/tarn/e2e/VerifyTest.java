@@ -77,6 +77,25 @@ class VerifyTest {
         }
     }
 
+    @Test
+    void unloggedDdlIsFoundAndMended() {
+        var source = Rig.mysql().newDatabase(TABLES);
+        try (var job = Rig.tarn().replicate(source)) {
+            job.sync();
+            source.execute(
+                    "SET sql_log_bin = 0; ALTER TABLE t ADD extra INT DEFAULT 1; CREATE TABLE fresh (id INT PRIMARY KEY); DROP TABLE twins");
+
+            var found = job.tarn().api().verify(job.name(), true);
+
+            assertThat(found.equal()).isFalse();
+            assertThat(found.tables())
+                    .containsOnlyKeys("t", "fresh", "twins")
+                    .allSatisfy((_, table) -> assertThat(table.problem()).isNotNull());
+            job.assertLakeEqualsMysql();
+            assertThat(job.tarn().api().verify(job.name(), false).equal()).isTrue();
+        }
+    }
+
     private static Difference key(Kind kind, String id) {
         return new Difference(kind, Map.of("id", id));
     }

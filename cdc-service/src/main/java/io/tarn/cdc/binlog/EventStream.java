@@ -61,7 +61,7 @@ final class EventStream implements AutoCloseable {
     /** Null if none has come for a moment. */
     @Nullable
     Event poll() {
-        for (var packet = wire.poll(); packet != null; packet = wire.poll()) {
+        for (var packet = receive(); packet != null; packet = receive()) {
             silentPolls = 0;
             if (Thread.currentThread().isInterrupted()) {
                 throw new CancellationException();
@@ -110,6 +110,17 @@ final class EventStream implements AutoCloseable {
     @Override
     public void close() {
         wire.close();
+    }
+
+    private @Nullable ByteCursor receive() {
+        try {
+            return wire.poll();
+        } catch (TarnException failure) {
+            // Whichever table it belongs to, there is no way past it.
+            throw failure.code() == ErrorCode.TOO_LARGE
+                    ? lost("the event after %s:%d is too large to read".formatted(file, offset))
+                    : failure;
+        }
     }
 
     private Command dump(Server server) {

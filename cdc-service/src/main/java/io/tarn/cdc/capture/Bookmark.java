@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param position null for a job that reads no binlog
  * @param lastTable the last number given to a lake table
  * @param sequence the last number given to a change in a history
+ * @param discovered the fingerprint of the selection, if the job knows all of its tables
  * @param freshAt the commit holds all that the source had at this time
  */
 public record Bookmark(
@@ -24,12 +25,13 @@ public record Bookmark(
         @Nullable Position position,
         int lastTable,
         long sequence,
+        @Nullable Integer discovered,
         @Nullable Instant freshAt) {
     static final int FORMAT = 1;
 
     public static Bookmark parse(@Nullable String checkpoint, JobSpec.Mode mode) {
         return checkpoint == null
-                ? new Bookmark(FORMAT, mode, null, 0, 0, null)
+                ? new Bookmark(FORMAT, mode, null, 0, 0, null, null)
                 : Json.read(checkpoint, Bookmark.class);
     }
 

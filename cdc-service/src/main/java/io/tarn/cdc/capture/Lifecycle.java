@@ -65,6 +65,14 @@ public final class Lifecycle {
         tables.forget(source);
     }
 
+    /** For a selected table that was made, altered or dropped without a trace in the binlog. */
+    public void describeAnew(SourceName source, String reason) {
+        redescribe(source, reason);
+        if (tables.activeOf(source).stream().noneMatch(Target::isVisible)) {
+            enrol(source);
+        }
+    }
+
     /** For a table whose rows changed in an unknown way, which foreign keys may have passed on. */
     void redescribeWithDescendants(SourceName source, String reason) {
         tables.foreignKeys().descendants(source).forEach(descendant -> reloadAll(descendant, reason, false));

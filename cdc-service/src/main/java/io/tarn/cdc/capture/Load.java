@@ -65,6 +65,14 @@ final class Load implements AutoCloseable {
                                     .findFirst()
                                     .orElseThrow()
                             : null;
+            if (!target.stored()
+                    && target.isVisible()
+                    && !job.tables().projection(target).isKeyed()) {
+                job.journal()
+                        .warn(
+                                target.source(),
+                                "It has no key, so it is read in one transaction that cannot be resumed. A primary key would mend that.");
+            }
             if (group == null) {
                 snapshot.addInRanges(read);
             } else {
@@ -103,7 +111,11 @@ final class Load implements AutoCloseable {
 
     /** The rows hold no change from after this mark. */
     long readBefore() {
-        return reads.values().stream().mapToLong(TableRead::readBefore).max().orElse(0);
+        return reads.entrySet().stream()
+                .filter(read -> isWanted(read.getKey()))
+                .mapToLong(read -> read.getValue().readBefore())
+                .max()
+                .orElse(0);
     }
 
     /** Replays the binlog over the rows up to the stream's position, which must be past {@link #readBefore}, and publishes them. */

@@ -14,7 +14,10 @@ import io.tarn.cdc.table.Phase;
 import io.tarn.cdc.table.Staging;
 import io.tarn.cdc.table.Tables;
 import io.tarn.cdc.table.Target;
+import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -33,6 +36,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Loads implements AutoCloseable {
     private static final int MOST_FAILURES = 5;
+    private static final Duration REST_WHEN_STUCK = Duration.ofSeconds(10);
     /** The table or a column is gone, or was altered after the transaction began. */
     private static final Set<Integer> SCHEMA_ERRORS = Set.of(1049, 1054, 1146, 1412);
 
@@ -43,6 +47,8 @@ final class Loads implements AutoCloseable {
     private final Map<Integer, Integer> failures = new HashMap<>();
     private Set<SourceName> missingAncestors = Set.of();
     private long reconciledVersion = -1;
+    private Instant restUntil = Instant.EPOCH;
+    private @Nullable TarnException stuck;
     private boolean discover = true;
     private long headWhenNeeded = -1;
     private @Nullable Position surveyFrom;
@@ -66,16 +72,11 @@ final class Loads implements AutoCloseable {
                         job,
                         targets,
                         table -> sizes.computeIfAbsent(table.database(), new SchemaReader(job.source())::sizes)
-                                .getOrDefault(table, new TableSize(0, 0))));
+                                .getOrDefault(table, TableSize.UNKNOWN)));
             } else {
                 targets.forEach(target -> job.lifecycle().reload(target, "the source is another server", false));
             }
         });
-    }
-
-    /** Until then, a table that the job does not know may exist all the same. */
-    boolean hasDiscovered() {
-        return !discover;
     }
 
     /** Forgets what was asked of the server, and looks for tables anew. */
@@ -83,11 +84,19 @@ final class Loads implements AutoCloseable {
         survey = null;
         headWhenNeeded = -1;
         discover = true;
+        job.setKnowsAllTables(false);
     }
 
     /** Whether every table is current. Call {@link #advance} first. */
     boolean areSettled() {
         return running.isEmpty() && survey == null && !needsSurvey();
+    }
+
+    /** Says once, each time it happens, that a table's loads keep being spoiled. */
+    Optional<TarnException> takeProblem() {
+        var problem = Optional.ofNullable(stuck);
+        stuck = null;
+        return problem;
     }
 
     Set<UUID> underWay() {
@@ -105,6 +114,7 @@ final class Loads implements AutoCloseable {
             load.check().forEach(this::retry);
             if (isRead && stream.mark() >= load.readBefore()) {
                 load.join(stream.mark());
+                countRestarts(load);
                 running.remove(load);
                 moved = true;
             }
@@ -136,6 +146,9 @@ final class Loads implements AutoCloseable {
     }
 
     private void beginSurvey(BinlogReader stream) {
+        if (Instant.now().isBefore(restUntil)) {
+            return;
+        }
         if (!needsSurvey()) {
             job.lifecycle().disturbed().clear();
             return;
@@ -163,6 +176,7 @@ final class Loads implements AutoCloseable {
         var ready = found.accept(job, disturbed);
         job.lifecycle().disturbed().clear();
         discover &= found.asked().stream().anyMatch(disturbed::contains);
+        job.setKnowsAllTables(job.knowsAllTables() || !discover);
         for (var ancestor : CascadeNeeds.reconcile(job)) {
             if (found.asked().contains(ancestor) && !disturbed.contains(ancestor) && unreadable.add(ancestor)) {
                 job.journal()
@@ -178,6 +192,25 @@ final class Loads implements AutoCloseable {
                     .map(target -> tables.put(target.loading(new Staging(UUID.randomUUID(), surveyFrom))))
                     .toList();
             running.add(new Load(job, loading, found::sizeOf));
+        }
+    }
+
+    /** The source is spared from being read without a break, and those who wait for the table hear why. */
+    private void countRestarts(Load load) {
+        for (var loaded : load.targets()) {
+            var target = tables.find(loaded.id())
+                    .filter(now -> now.phase() == Phase.WAITING)
+                    .orElse(null);
+            if (target == null) {
+                failures.remove(loaded.id());
+            } else if (target.exact() && failures.merge(target.id(), 1, Integer::sum) > MOST_FAILURES) {
+                var detail =
+                        "table %s is spoiled during each of its loads: %s. Tarn keeps trying. Remove the cause, or exclude the table."
+                                .formatted(target.source(), target.reason());
+                job.journal().warn(target.source(), detail);
+                stuck = new TarnException(ErrorCode.CHANGE_NOT_REPLICABLE, detail);
+                restUntil = Instant.now().plus(REST_WHEN_STUCK);
+            }
         }
     }
 

@@ -30,6 +30,7 @@ public final class Progress {
     private volatile @Nullable Instant freshAt;
     private volatile @Nullable Instant committedAt;
     private volatile @Nullable Instant syncedAt;
+    private volatile Instant settledAt = Instant.EPOCH;
 
     public void show(Bookmark bookmark, Tables tables) {
         targets = tables.all();
@@ -69,6 +70,10 @@ public final class Progress {
         return syncedAt;
     }
 
+    public boolean hasPosition() {
+        return position != null;
+    }
+
     public long changes() {
         return changes.values().stream().mapToLong(LongAdder::sum).sum();
     }
@@ -87,7 +92,17 @@ public final class Progress {
         commits.incrementAndGet();
     }
 
+    /** When a commit last found no table waiting for a load. */
+    public Instant settledAt() {
+        return settledAt;
+    }
+
+    void settled() {
+        settledAt = Instant.now();
+    }
+
     void synced() {
+        settled();
         syncedAt = Instant.now();
     }
 

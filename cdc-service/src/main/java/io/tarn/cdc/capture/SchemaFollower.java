@@ -54,13 +54,16 @@ final class SchemaFollower {
         renamedAway.clear();
         forgetDatabaseDefaults(statement);
         for (var change : statements.read(statement, tables::definition, tables::collationOf)) {
+            if (change instanceof SchemaChange.Created created && changesNothing(created, stream.mark())) {
+                continue;
+            }
             var affected = tablesOf(change);
             if (!(change instanceof SchemaChange.Created)) {
                 affected.forEach(table -> emptyStarts.checkUnchanged(table, stream.mark()));
             }
             affected.forEach(lifecycle::disturb);
             switch (change) {
-                case SchemaChange.Created created -> create(created, stream.mark());
+                case SchemaChange.Created created -> create(created);
                 case SchemaChange.Altered altered -> alter(altered);
                 case SchemaChange.Renamed renamed -> rename(renamed.from(), renamed.to());
                 case SchemaChange.Truncated truncated -> truncate(truncated.name(), stream);
@@ -148,29 +151,43 @@ final class SchemaFollower {
                 .toList();
     }
 
-    private void create(SchemaChange.Created created, long mark) {
+    private boolean changesNothing(SchemaChange.Created created, long mark) {
         var table = created.name();
         boolean exists =
                 tables.definition(table) != null || !tables.activeOf(table).isEmpty();
-        if (exists && (created.ifNotExists() || emptyStarts.isAhead(table, mark))) {
-            return;
-        }
+        return exists && (created.ifNotExists() || emptyStarts.isAhead(table, mark));
+    }
+
+    private void create(SchemaChange.Created created) {
+        var table = created.name();
         drop(table);
         if (!job.selection().selects(table)) {
             return;
         }
         lifecycle.enrol(table);
         var definition = created.definition();
-        if (definition != null && (!created.ifNotExists() || loads.hasDiscovered())) {
+        if (definition != null && (!created.ifNotExists() || job.knowsAllTables())) {
             tables.define(definition);
-            if (!definition.foreignKeys().isEmpty()) {
-                CascadeNeeds.reconcile(job);
+            // While an ancestor is unknown, so is what reaches the table through it.
+            if (definition.foreignKeys().isEmpty() || canFollowActionsOn(table)) {
+                tables.activeOf(table).stream()
+                        .filter(target -> !target.stored())
+                        .forEach(target -> lifecycle.startEmpty(fitOptions(job, target)));
             }
-            tables.activeOf(table).stream()
-                    .filter(target -> !target.stored())
-                    .forEach(target -> lifecycle.startEmpty(fitOptions(job, target)));
         }
         emptyStarts.startWaiting(false);
+    }
+
+    private boolean canFollowActionsOn(SourceName table) {
+        var missing = CascadeNeeds.reconcile(job);
+        var keys = tables.foreignKeys();
+        return job.source().server().logsCascades()
+                || keys.ancestors(List.of(table)).stream()
+                        .noneMatch(ancestor -> missing.contains(ancestor)
+                                || (!ancestor.equals(table)
+                                        && keys.isChild(ancestor)
+                                        && tables.activeOf(ancestor).stream()
+                                                .anyMatch(target -> target.phase() != Phase.CURRENT)));
     }
 
     private void alter(SchemaChange.Altered altered) {

@@ -112,9 +112,9 @@ public final class Streaming {
         job.journal()
                 .warn(
                         null,
-                        "The binlog was purged or reset before the job read it, so every table is loaded again. "
+                        "The binlog was purged, reset or is unreadable at the job's position, so every table is loaded again: "
                                 + lost.detail());
-        schema.distrust(_ -> true, "the binlog was purged before the job read it");
+        schema.distrust(_ -> true, "the job lost its place in the binlog");
         syncMarks.clear();
         clock.reset();
         urgent = true;
@@ -128,6 +128,7 @@ public final class Streaming {
         boolean stopping = requests.isStopping();
         answers.addAll(requests.runTasks(job));
         urgent |= caughtUpOnce && loads.advance(stream);
+        loads.takeProblem().ifPresent(problem -> requests.syncs().forEach(sync -> sync.completeExceptionally(problem)));
         takeUpSyncs();
         if (caughtUpOnce && !syncMarks.isEmpty() && loads.areSettled()) {
             var reached = syncMarks.entrySet().stream()
@@ -142,6 +143,9 @@ public final class Streaming {
         if (urgent || stopping || !answers.isEmpty() || clock.isDue(stream, idle)) {
             job.commit(stream.position(), clock.freshAt(stream), loads.underWay());
             clock.committed();
+            if (loads.areSettled()) {
+                job.progress().settled();
+            }
             answers.forEach(Runnable::run);
             answers.clear();
             urgent = false;

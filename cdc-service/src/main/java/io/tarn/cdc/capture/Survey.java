@@ -11,6 +11,7 @@ import io.tarn.cdc.table.ForeignKeys;
 import io.tarn.cdc.table.Phase;
 import io.tarn.cdc.table.Target;
 import io.tarn.cdc.type.Collation;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -32,7 +33,6 @@ record Survey(
         Map<SourceName, TableSize> sizes,
         Map<String, Collation> collations,
         long takenBefore) {
-    private static final TableSize UNKNOWN_SIZE = new TableSize(0, 0);
 
     /** Notes what is wanted, on the session's thread. The survey itself can be taken on any. */
     static Supplier<Survey> plan(Workspace job, Set<SourceName> missingAncestors, boolean discover) {
@@ -48,8 +48,7 @@ record Survey(
         return () -> {
             var reader = new SchemaReader(job.source());
             if (discover) {
-                job.selection().databases().stream()
-                        .flatMap(database -> reader.tables(database).stream())
+                job.selection().tablesIn(reader).stream()
                         .filter(table -> job.selection().selects(table) && !enrolled.contains(table))
                         .forEach(wanted::add);
             }
@@ -63,6 +62,7 @@ record Survey(
      */
     List<Target> accept(Workspace job, Set<SourceName> disturbed) {
         var tables = job.tables();
+        var newlyKnown = new ArrayList<SourceName>();
         collations.forEach(tables::setCollation);
         for (var table : asked.stream()
                 .sorted(Comparator.comparing(SourceName::toString))
@@ -79,12 +79,16 @@ record Survey(
                 continue;
             }
             if (active.stream().allMatch(target -> target.phase() == Phase.WAITING)) {
+                if (tables.definition(table) == null) {
+                    newlyKnown.add(table);
+                }
                 tables.define(definition);
             }
             if (job.selection().selects(table) && active.stream().noneMatch(Target::isVisible)) {
                 job.lifecycle().enrol(table);
             }
         }
+        newlyKnown.forEach(table -> reloadWhatWasMissed(job, table));
         CascadeNeeds.reconcile(job);
         return tables.in(Phase.WAITING).stream()
                 .filter(target -> definitions.containsKey(target.source()) && !disturbed.contains(target.source()))
@@ -94,8 +98,24 @@ record Survey(
                 .toList();
     }
 
+    /** Actions may have passed through the table unseen while its own foreign keys were unknown. */
+    private static void reloadWhatWasMissed(Workspace job, SourceName table) {
+        var keys = job.tables().foreignKeys();
+        if (keys.isChild(table) && !job.source().server().logsCascades()) {
+            keys.descendants(table).stream()
+                    .flatMap(descendant -> job.tables().activeOf(descendant).stream())
+                    .filter(target -> target.phase() != Phase.WAITING)
+                    .toList()
+                    .forEach(target -> job.lifecycle()
+                            .reload(
+                                    target,
+                                    "foreign key actions may have reached it through %s".formatted(table),
+                                    false));
+        }
+    }
+
     TableSize sizeOf(SourceName table) {
-        return sizes.getOrDefault(table, UNKNOWN_SIZE);
+        return sizes.getOrDefault(table, TableSize.UNKNOWN);
     }
 
     private static Survey take(Workspace job, SchemaReader reader, Set<SourceName> wanted, Set<SourceName> settled) {

@@ -21,6 +21,7 @@ import io.tarn.common.state.Events;
 import io.tarn.common.stream.LakeStream;
 import java.time.Instant;
 import java.util.HashSet;
+import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
@@ -39,6 +40,7 @@ public final class Workspace implements Lane.Job {
     private final Lifecycle lifecycle;
     private final Collations collations;
     private final Throttle throttle;
+    private boolean knowsAllTables;
 
     public Workspace(String job, JobSpec spec, Source source, LakeStream lake, Progress progress, Events events) {
         this.source = source;
@@ -53,6 +55,7 @@ public final class Workspace implements Lane.Job {
         lifecycle = new Lifecycle(selection, tables, outbox, journal);
         collations = new Collations(source);
         throttle = new Throttle(spec);
+        knowsAllTables = Objects.equals(start.discovered(), selection.fingerprint());
         progress.show(start, tables);
     }
 
@@ -120,6 +123,15 @@ public final class Workspace implements Lane.Job {
         return new Snapshot(source, throttle, readsBinlog());
     }
 
+    /** If not, a selected table that the job does not know may exist all the same. */
+    boolean knowsAllTables() {
+        return knowsAllTables;
+    }
+
+    void setKnowsAllTables(boolean known) {
+        knowsAllTables = known;
+    }
+
     Bookmark start() {
         return start;
     }
@@ -136,7 +148,13 @@ public final class Workspace implements Lane.Job {
     /** @param abandoned loads that were given up, but are still being written to */
     void commit(@Nullable Position position, @Nullable Instant freshAt, Set<UUID> abandoned) {
         var bookmark = new Bookmark(
-                Bookmark.FORMAT, selection.spec().mode(), position, tables.lastId(), outbox.sequence(), freshAt);
+                Bookmark.FORMAT,
+                selection.spec().mode(),
+                position,
+                tables.lastId(),
+                outbox.sequence(),
+                knowsAllTables ? selection.fingerprint() : null,
+                freshAt);
         var loads = new HashSet<>(abandoned);
         tables.in(Phase.LOADING)
                 .forEach(target -> loads.add(requireNonNull(target.staging()).id()));

@@ -33,7 +33,7 @@ public final class Discovery {
         return reader.describe(reader.tables(database)).values().stream()
                 .sorted(Comparator.comparing(table -> table.name().table()))
                 .map(table -> {
-                    var size = sizes.getOrDefault(table.name(), new TableSize(0, 0));
+                    var size = sizes.getOrDefault(table.name(), TableSize.UNKNOWN);
                     var columns = table.columns().stream()
                             .map(column -> new SourceEndpoints.Column(
                                     column.name(),

@@ -42,13 +42,10 @@ public final class JobCheck {
         }
         var selection = new Selection(job, spec, source.server().lowerCaseNames());
         var reader = new SchemaReader(source);
-        var tables = selection.databases().stream()
-                .flatMap(database -> reader.tables(database).stream())
-                .toList();
+        var tables = selection.tablesIn(reader);
         var selected = tables.stream().filter(selection::selects).toList();
         checkNamesExist(selection, tables, new Tables(stream.state(), bookmark.lastTable()));
         checkOptions(selection, reader, selected);
-        checkNotFiltered(source, selection);
         checkReadable(source, selected);
         checkNamesAreFree(selection, selected, JobEndpoints.stream(job), bus);
         return Nothing.NOTHING;
@@ -89,25 +86,6 @@ public final class JobCheck {
                 .forEach((table, definition) -> new Projection(
                                 definition, selection.choices(table, null), selection.role())
                         .checkColumnsExist());
-    }
-
-    /** Changes that the server does not log would go missing without a sign. */
-    private static void checkNotFiltered(Source source, Selection selection) {
-        if (selection.spec().mode() == JobSpec.Mode.FULL_REFRESH) {
-            return;
-        }
-        var status = source.firstRow(source.server().binlogStatusStatement());
-        var only = status.getOrDefault("Binlog_Do_DB", "");
-        var ignored = List.of(status.getOrDefault("Binlog_Ignore_DB", "").split(","));
-        for (var database : selection.databases()) {
-            if (ignored.contains(database)
-                    || !(only.isEmpty() || List.of(only.split(",")).contains(database))) {
-                throw new TarnException(
-                        ErrorCode.BINLOG_SETTINGS,
-                        "the source leaves database '%s' out of its binlog. Restart MySQL without --binlog-do-db and --binlog-ignore-db."
-                                .formatted(database));
-            }
-        }
     }
 
     /** Any grant makes a table visible, but one on some columns hides the others. */

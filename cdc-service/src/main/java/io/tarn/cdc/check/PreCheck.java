@@ -55,16 +55,22 @@ public final class PreCheck {
         }
     }
 
-    /** Throws the first failure that would stop the job. */
-    public static void require(Source source, JobSpec spec, Bus bus) {
+    /** Throws the first failure that would stop the job, and returns the warnings. */
+    public static List<String> require(Source source, JobSpec spec, Bus bus) {
         var check = new PreCheck(source);
         if (spec.mode() != JobSpec.Mode.FULL_REFRESH) {
             check.binlog();
+            check.retention();
+            check.filters(spec.allDatabases());
         }
         check.destination(bus);
         if (check.firstFailure != null) {
             throw check.firstFailure;
         }
+        return check.findings.stream()
+                .filter(finding -> finding.outcome() == Outcome.WARNING)
+                .map(finding -> finding.detail() + " " + finding.remedy())
+                .toList();
     }
 
     private void binlog() {
@@ -113,6 +119,26 @@ public final class PreCheck {
                     "The binlog is kept for only %d seconds. A longer pause or snapshot means loading every table again."
                             .formatted(seconds),
                     "SET PERSIST binlog_expire_logs_seconds = 604800;"));
+        }
+    }
+
+    /** Changes that the server does not log would go missing without a sign. */
+    private void filters(List<String> databases) {
+        if (firstFailure != null) {
+            return;
+        }
+        var status = source.firstRow(source.server().binlogStatusStatement());
+        var only = status.getOrDefault("Binlog_Do_DB", "");
+        var ignored = List.of(status.getOrDefault("Binlog_Ignore_DB", "").split(","));
+        for (var database : databases) {
+            if (ignored.contains(database)
+                    || !(only.isEmpty() || List.of(only.split(",")).contains(database))) {
+                fail(
+                        "binlog filters",
+                        ErrorCode.BINLOG_SETTINGS,
+                        "The source leaves database '%s' out of its binlog.".formatted(database),
+                        "Restart MySQL without --binlog-do-db and --binlog-ignore-db.");
+            }
         }
     }
 

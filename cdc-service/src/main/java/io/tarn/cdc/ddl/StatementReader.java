@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -94,7 +95,14 @@ public final class StatementReader {
                         .of(start).stream().<SchemaChange>map(Written::new).toList();
             case "SELECT", "DO", "CALL" -> List.of(new Untraceable());
             case "REPAIR" ->
-                unknown(new Targets(context, words).between(start, Integer.MAX_VALUE), "REPAIR TABLE may drop rows");
+                unknown(
+                        new Targets(context, words)
+                                .between(start, Integer.MAX_VALUE).stream()
+                                        .filter(table -> Optional.ofNullable(context.known().apply(table))
+                                                .filter(TableDefinition::hasTransactions)
+                                                .isEmpty())
+                                        .toList(),
+                        "REPAIR TABLE may drop rows");
             default -> List.of();
         };
     }

@@ -77,6 +77,10 @@ final class Job {
         if (!stored.paused()) {
             running = new Runner(services, name, stored.spec(), source, progress);
             running.start();
+            // Changes made after the reply belong in the lake, and only the first commit fixes when "now" was.
+            if (stored.spec().startsNow() && !progress.hasPosition()) {
+                running.awaitFirstCommit();
+            }
         }
         runner = stored.paused() ? null : running;
     }

@@ -109,6 +109,13 @@ final class Runner {
         }
     }
 
+    /** Returns on a failure too, which the status then shows. */
+    void awaitFirstCommit() {
+        while (!progress.hasPosition() && error == null && ended == null) {
+            LockSupport.parkNanos(RESTING_LOOK.toNanos());
+        }
+    }
+
     /** Lets the job commit what it has, unless that takes long. Nothing is committed once this returns. */
     void stop() {
         requests.stop();
@@ -128,19 +135,18 @@ final class Runner {
                 "job '%s' was paused, edited or deleted meanwhile. Resume it if need be, and ask again."
                         .formatted(name));
         for (int failures = 0; !requests.isStopping(); ) {
-            long commits = progress.commits();
             var began = Instant.now();
             try {
                 scheduleSync();
                 runSession();
+                failures = 0;
                 rest();
             } catch (Throwable thrown) { // Running out of memory in one session should not end the job unseen.
                 if (requests.isStopping()) {
                     break;
                 }
                 var failure = TarnException.from(thrown);
-                boolean hadRecovered =
-                        progress.commits() > commits + 1 && Instant.now().isAfter(began.plus(LONGEST_PAUSE));
+                boolean hadRecovered = progress.settledAt().isAfter(began.plus(LONGEST_PAUSE));
                 failures = hadRecovered ? 1 : failures + 1;
                 report(failure);
                 if (FATAL.contains(failure.code())) {
@@ -157,10 +163,11 @@ final class Runner {
     private void runSession() {
         var stream = JobEndpoints.stream(name);
         try (var source = Source.connect(services.vertx(), connection)) {
-            PreCheck.require(source, spec, services.bus());
+            var warnings = PreCheck.require(source, spec, services.bus());
             try (var lake =
                     new LakeStream(services.bus(), stream, services.leases().claim(stream))) {
                 var job = new Workspace(name, spec, source, lake, progress, services.events());
+                warnings.forEach(warning -> job.journal().warn(null, warning));
                 state = job.readsBinlog() ? State.STREAMING : State.SNAPSHOTTING;
                 if (job.readsBinlog()) {
                     new Streaming(job, requests).run();

@@ -1,5 +1,6 @@
 package io.tarn.cdc.rows;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import io.tarn.cdc.binlog.RowsEvent;
@@ -103,7 +104,10 @@ final class Cascades {
                 .orElse(null);
         var children = state == null ? null : new Children(outbox, collations, link, state, tables.projection(state));
         var fields = parents.fieldsNamed(referenced);
-        if (state == null || children == null || !children.canBeFound(fields)) {
+        if (state == null
+                || children == null
+                || !children.canBeFound(
+                        fields, requireNonNull(tables.definition(link.key().parent())))) {
             giveUp(link);
             return;
         }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.tarn.cdc.schema.Column;
+import io.tarn.cdc.schema.TableDefinition;
 import io.tarn.cdc.table.ForeignKeys.Link;
 import io.tarn.cdc.table.Projection;
 import io.tarn.cdc.table.Target;
@@ -41,14 +42,21 @@ final class Children {
                 .toList();
     }
 
-    /** Not if a referring column is left out, or is text whose spelling a hash has hidden, or is an ENUM, which matches by number. */
-    boolean canBeFound(List<Field> referenced) {
+    /** Not if a referring column is left out, or is text whose spelling a hash has hidden, or is an ENUM with other labels than its parent's. */
+    boolean canBeFound(List<Field> referenced, TableDefinition parent) {
         return IntStream.range(0, columns.size()).allMatch(index -> {
             var column = columns.get(index);
             var type = column.type().lakeType();
             return type.equals(referenced.get(index).type())
                     && (type == DataType.Primitive.STRING
-                            ? column.type().collation() != null && projection.isPlain(column.name())
+                            ? projection.isPlain(column.name())
+                                    && (column.type().collation() != null
+                                            || column.type()
+                                                    .equals(parent.columns()
+                                                            .get(parent.indexOf(referenced
+                                                                    .get(index)
+                                                                    .name()))
+                                                            .type()))
                             : projection.names().contains(column.name()));
         });
     }

@@ -51,6 +51,10 @@ public record TableDefinition(
         return first.stream().anyMatch(column -> columns.get(indexOf(column)).nullable()) ? List.of() : first;
     }
 
+    public boolean hasTransactions() {
+        return engine.equalsIgnoreCase(INNODB);
+    }
+
     /** Inserts into a BLACKHOLE table are logged all the same. */
     public boolean storesRows() {
         return !engine.equalsIgnoreCase("BLACKHOLE");

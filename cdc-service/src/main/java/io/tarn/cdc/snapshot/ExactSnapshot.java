@@ -11,7 +11,6 @@ import io.tarn.cdc.source.Source;
 import io.tarn.cdc.source.Wire;
 import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -23,7 +22,9 @@ import java.util.function.Predicate;
  */
 final class ExactSnapshot {
     private static final String START = "START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY";
-    private static final Duration WITHOUT_LOCKS_FOR = Duration.ofSeconds(2);
+    private static final long LEAST_PATIENCE_SECONDS = 2;
+    private static final long MOST_PATIENCE_SECONDS = 60;
+    private static final long ROWS_PER_SECOND_OF_PATIENCE = 50_000;
 
     private ExactSnapshot() {}
 
@@ -32,14 +33,14 @@ final class ExactSnapshot {
      *
      * @param parents tables whose changes can reach {@code tables} through foreign keys
      */
-    static long begin(Source source, Wire wire, Set<SourceName> tables, Set<SourceName> parents) {
-        for (var deadline = Instant.now().plus(WITHOUT_LOCKS_FOR); Instant.now().isBefore(deadline); ) {
+    static long begin(Source source, Wire wire, Set<SourceName> tables, Set<SourceName> parents, long rows) {
+        // The more rows a lock would have to scan, the longer it is worth avoiding.
+        long patience = Math.clamp(rows / ROWS_PER_SECOND_OF_PATIENCE, LEAST_PATIENCE_SECONDS, MOST_PATIENCE_SECONDS);
+        for (var deadline = Instant.now().plusSeconds(patience); Instant.now().isBefore(deadline); ) {
             var before = Position.head(source);
             Visibility.await(source, before);
             wire.execute(START);
-            long after = Position.head(source).mark();
-            if (after == before.mark()
-                    || !isTouched(source, before, after, table -> tables.contains(table) || parents.contains(table))) {
+            if (!isTouchedSince(source, before, table -> tables.contains(table) || parents.contains(table))) {
                 return before.mark();
             }
         }
@@ -72,7 +73,11 @@ final class ExactSnapshot {
         }
     }
 
-    private static boolean isTouched(Source source, Position from, long to, Predicate<SourceName> watched) {
+    static boolean isTouchedSince(Source source, Position from, Predicate<SourceName> watched) {
+        long to = Position.head(source).mark();
+        if (to == from.mark()) {
+            return false;
+        }
         var touched = new AtomicBoolean();
         try (var reader = new BinlogReader(source, from.withoutGtids())) {
             // Anything but rows makes the job give up the load, if it concerns the tables.

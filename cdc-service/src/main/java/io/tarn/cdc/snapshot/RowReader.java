@@ -60,6 +60,7 @@ final class RowReader {
             String condition,
             CharacterSets characterSets,
             int batchRows,
+            Runnable begun,
             Consumer<Batch> batches) {
         var table = projection.definition();
         // A column that is left out does not even leave the source.
@@ -69,7 +70,10 @@ final class RowReader {
                         : "NULL")
                 .collect(joining(", "));
         var reader = new RowReader(projection, characterSets, batchRows, batches);
-        wire.select("SELECT %s FROM %s WHERE %s".formatted(columns, table.name().quoted(), condition), reader::decode);
+        wire.select(
+                "SELECT %s FROM %s WHERE %s".formatted(columns, table.name().quoted(), condition),
+                begun,
+                reader::decode);
         reader.flush(0);
     }
 

@@ -3,13 +3,17 @@ package io.tarn.cdc.snapshot;
 import static java.util.stream.Collectors.toSet;
 
 import io.tarn.cdc.binlog.Position;
+import io.tarn.cdc.binlog.Visibility;
 import io.tarn.cdc.schema.SourceName;
 import io.tarn.cdc.snapshot.TableRead.Marker;
 import io.tarn.cdc.source.Source;
 import io.tarn.cdc.source.Wire;
 import io.tarn.common.bus.Nothing;
 import io.tarn.common.json.Json;
+import io.tarn.common.problem.ErrorCode;
+import io.tarn.common.problem.TarnException;
 import java.util.ArrayList;
+import java.util.ConcurrentModificationException;
 import java.util.List;
 import java.util.Queue;
 import java.util.Set;
@@ -26,6 +30,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads tables on threads of its own: in parallel key ranges where it can, in one transaction where it must. */
 public final class Snapshot implements AutoCloseable {
     private static final long CHUNK_ROWS = Long.getLong("tarn.snapshot.chunkRows", 500_000);
+    private static final int MOST_TRIES = 500;
     private static final long CHUNK_BYTES = 256 << 20;
 
     /** A source of queries that several threads can draw from. */
@@ -138,7 +143,7 @@ public final class Snapshot implements AutoCloseable {
 
     private void readRange(Wire wire, TableRead read, KeyRanges ranges, KeyRanges.Range range) {
         var chunk = read.destination.chunk(range.number());
-        long rows = copy(wire, read, ranges.condition(range), chunk);
+        long rows = copy(wire, read, ranges.condition(range), chunk, () -> {});
         end(
                 read,
                 chunk,
@@ -152,6 +157,10 @@ public final class Snapshot implements AutoCloseable {
         if (unread.isEmpty()) {
             return;
         }
+        if (hasBinlog && !unread.getFirst().projection.definition().hasTransactions()) {
+            unread.forEach(this::readWithoutTransaction);
+            return;
+        }
         long mark = 0;
         if (hasBinlog) {
             mark = ExactSnapshot.begin(
@@ -160,20 +169,47 @@ public final class Snapshot implements AutoCloseable {
                     unread.stream()
                             .map(read -> read.projection.definition().name())
                             .collect(toSet()),
-                    parents);
+                    parents,
+                    unread.stream().mapToLong(read -> read.size.rows()).sum());
         } else {
             ExactSnapshot.beginAnywhere(wire);
         }
         for (var read : unread) {
             var chunk = read.destination.chunk(0);
-            end(read, chunk, new Marker(List.of(), copy(wire, read, "TRUE", chunk), mark, true));
+            end(read, chunk, new Marker(List.of(), copy(wire, read, "TRUE", chunk, () -> {}), mark, true));
         }
         wire.execute("COMMIT");
     }
 
-    private long copy(Wire wire, TableRead read, String condition, TableRead.Chunk chunk) {
+    /** Such an engine ignores snapshots, but one SELECT sees the table as it was when the SELECT began. */
+    private void readWithoutTransaction(TableRead read) {
+        var table = read.projection.definition().name();
+        var chunk = read.destination.chunk(0);
+        for (int tries = 0; tries < MOST_TRIES && !read.isCancelled(); tries++) {
+            try (var wire = RowReader.connect(source)) {
+                var before = Position.head(source);
+                Visibility.await(source, before);
+                long rows = copy(wire, read, "TRUE", chunk, () -> {
+                    if (ExactSnapshot.isTouchedSince(source, before, table::equals)) {
+                        throw new ConcurrentModificationException();
+                    }
+                });
+                end(read, chunk, new Marker(List.of(), rows, before.mark(), true));
+                return;
+            } catch (ConcurrentModificationException _) {
+                // No row was passed on yet.
+            }
+        }
+        throw new TarnException(
+                ErrorCode.SOURCE_ERROR,
+                "table %s has no transactions and is written without a pause, so it cannot be read at a known position. Convert it to InnoDB."
+                        .formatted(table));
+    }
+
+    /** @param begun runs when the server has begun to answer, before the first row is passed on */
+    private long copy(Wire wire, TableRead read, String condition, TableRead.Chunk chunk, Runnable begun) {
         var rows = new AtomicLong();
-        RowReader.read(wire, read.projection, condition, source.characterSets(), throttle.batchRows(), batch -> {
+        RowReader.read(wire, read.projection, condition, source.characterSets(), throttle.batchRows(), begun, batch -> {
             if (read.isCancelled()) {
                 throw new CancellationException();
             }

@@ -63,7 +63,8 @@ final class Packets {
         if (wanted > LARGEST) {
             throw new TarnException(
                     ErrorCode.TOO_LARGE,
-                    "MySQL sent a row or event of over %d MiB. Exclude its table.".formatted(LARGEST >> 20));
+                    "MySQL sent a row of over %d MiB. Exclude its table or its largest column."
+                            .formatted(LARGEST >> 20));
         }
         int size = wanted <= USUAL_BUFFER ? USUAL_BUFFER : Math.max(buffer.length, wanted + USUAL_BUFFER);
         var room = size == buffer.length ? buffer : new byte[size];

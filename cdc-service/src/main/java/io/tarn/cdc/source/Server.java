@@ -1,5 +1,9 @@
 package io.tarn.cdc.source;
 
+import static java.util.stream.Collectors.toMap;
+
+import io.vertx.sqlclient.Row;
+import io.vertx.sqlclient.RowSet;
 import java.util.Map;
 
 /** The global variables of a MySQL server that Tarn cares about. */
@@ -8,6 +12,14 @@ public record Server(Map<String, String> variables) {
             SHOW GLOBAL VARIABLES WHERE Variable_name IN ('version', 'server_uuid', 'server_id', 'gtid_mode', 'log_bin',
               'binlog_format', 'binlog_row_image', 'binlog_order_commits', 'binlog_expire_logs_seconds', 'log_replica_updates',
               'log_slave_updates', 'lower_case_table_names', 'innodb_native_foreign_keys')""";
+
+    static Server of(RowSet<Row> answer) {
+        return new Server(answer.stream().collect(toMap(row -> row.getString(0), row -> row.getString(1))));
+    }
+
+    String identityVariable() {
+        return isMariadb() ? "server_id" : "server_uuid";
+    }
 
     /** Empty if the server does not have the variable. */
     public String variable(String name) {
@@ -20,7 +32,7 @@ public record Server(Map<String, String> variables) {
 
     /** Tells apart servers whose binlog files have the same names. */
     public String identity() {
-        return variable(isMariadb() ? "server_id" : "server_uuid");
+        return variable(identityVariable());
     }
 
     public boolean hasGtids() {

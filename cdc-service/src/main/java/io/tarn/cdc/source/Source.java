@@ -26,6 +26,8 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
@@ -39,6 +41,7 @@ public final class Source implements Queries, AutoCloseable {
     private final ConnectionSpec.Mysql spec;
     private final @Nullable Encryption encryption;
     private final Pool pool;
+    private final Set<String> identities = ConcurrentHashMap.newKeySet();
     private final Server server;
     private final CharacterSets characterSets = new CharacterSets(this);
 
@@ -65,14 +68,14 @@ public final class Source implements Queries, AutoCloseable {
                         .query(
                                 "SET time_zone = '+00:00', sql_mode = 'ALLOW_INVALID_DATES', sql_select_limit = 18446744073709551615, autocommit = 1")
                         .execute()
+                        .compose(_ -> connection.query(Server.QUERY).execute())
+                        .onSuccess(
+                                variables -> identities.add(Server.of(variables).identity()))
                         .onComplete(_ -> connection.close()))
                 .using(vertx)
                 .build();
         try {
-            var variables = new HashMap<String, String>();
-            await(pool.query(Server.QUERY).execute(), LOGIN_TIMEOUT)
-                    .forEach(row -> variables.put(row.getString(0), row.getString(1)));
-            server = new Server(variables);
+            server = Server.of(await(pool.query(Server.QUERY).execute(), LOGIN_TIMEOUT));
         } catch (RuntimeException e) {
             pool.close();
             throw e;
@@ -108,7 +111,18 @@ public final class Source implements Queries, AutoCloseable {
     }
 
     public Wire openWire() {
-        return new Wire(spec, encryption);
+        var wire = new Wire(spec, encryption);
+        try {
+            wire.select("SELECT CONCAT(@@%s)".formatted(server.identityVariable()), () -> {}, row -> {
+                row.skip(1);
+                identities.add(row.text((int) row.lengthEncoded()));
+            });
+            checkOneServer();
+            return wire;
+        } catch (RuntimeException e) {
+            wire.close();
+            throw e;
+        }
     }
 
     @Override
@@ -169,12 +183,24 @@ public final class Source implements Queries, AutoCloseable {
 
     private RowSet<Row> await(Future<RowSet<Row>> answer, Duration timeout) {
         try {
-            return answer.await(timeout.toMillis(), TimeUnit.MILLISECONDS);
+            var rows = answer.await(timeout.toMillis(), TimeUnit.MILLISECONDS);
+            checkOneServer();
+            return rows;
         } catch (TimeoutException _) {
             throw SourceFailure.explain(
                     spec, new SocketTimeoutException("no answer in %d s".formatted(timeout.toSeconds())));
         } catch (Exception e) { // Vert.x throws checked exceptions here without declaring them.
             throw SourceFailure.explain(spec, e);
+        }
+    }
+
+    /** Places in the binlogs of two servers cannot be compared. */
+    private void checkOneServer() {
+        if (identities.size() > 1) {
+            throw new TarnException(
+                    ErrorCode.SOURCE_ERROR,
+                    "%s:%d now leads to another server than before. After a failover this passes; otherwise give the address of one server."
+                            .formatted(spec.host(), spec.port()));
         }
     }
 

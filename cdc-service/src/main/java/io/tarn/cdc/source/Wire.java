@@ -71,8 +71,12 @@ public final class Wire implements AutoCloseable {
         }
     }
 
-    /** Hands over each row in the binary protocol, from its null bitmap on. */
-    public void select(String sql, Consumer<ByteCursor> rows) {
+    /**
+     * Hands over each row in the binary protocol, from its null bitmap on.
+     *
+     * @param begun runs before the first row, once the server is executing the query
+     */
+    public void select(String sql, Runnable begun, Consumer<ByteCursor> rows) {
         send(() -> command(PREPARE, sql.getBytes(UTF_8)));
         read();
         var statement = packet.copy(Integer.BYTES);
@@ -80,6 +84,7 @@ public final class Wire implements AutoCloseable {
         var onceWithoutCursor = ByteBuffer.allocate(9).put(statement).put(new byte[] {0, 1, 0, 0, 0});
         send(() -> command(EXECUTE, onceWithoutCursor.array()));
         skipToEnd();
+        begun.run();
         while (read() == OK) {
             rows.accept(packet);
         }

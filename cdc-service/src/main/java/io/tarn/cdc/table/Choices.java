@@ -10,6 +10,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,8 +44,8 @@ public record Choices(
         var renamed = new TableOptions(
                 new Partitioning(parts),
                 follow(effective.key(), present),
-                follow(effective.excludeColumns(), present),
-                follow(effective.hashColumns(), present),
+                follow(union(effective.excludeColumns(), declared.excludeColumns()), present),
+                follow(union(effective.hashColumns(), declared.hashColumns()), present),
                 types,
                 effective.retention());
         return new Choices(entry, declared, renamed, retention, follow(only, present));
@@ -65,6 +66,10 @@ public record Choices(
     @Nullable
     String typeOf(String column) {
         return effective.types().getOrDefault(column, declared.types().get(column));
+    }
+
+    private static List<String> union(List<String> some, List<String> others) {
+        return Stream.concat(some.stream(), others.stream()).distinct().toList();
     }
 
     private static List<String> follow(List<String> columns, Map<String, String> present) {

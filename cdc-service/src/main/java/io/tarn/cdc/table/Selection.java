@@ -3,6 +3,7 @@ package io.tarn.cdc.table;
 import static java.util.Objects.requireNonNullElse;
 
 import com.dynatrace.hash4j.hashing.Hashing;
+import io.tarn.cdc.schema.SchemaReader;
 import io.tarn.cdc.schema.SourceName;
 import io.tarn.common.definition.JobSpec;
 import io.tarn.common.definition.TableOptions;
@@ -49,6 +50,18 @@ public final class Selection {
         return databases().contains(fold(table.database()))
                 && (include.isEmpty() || matches(include, table))
                 && !matches(exclude, table);
+    }
+
+    /** All tables of the job's databases, selected or not. */
+    public List<SourceName> tablesIn(SchemaReader source) {
+        return databases().stream()
+                .flatMap(database -> source.tables(database).stream())
+                .toList();
+    }
+
+    /** Equal for two definitions that select the same tables. */
+    public int fingerprint() {
+        return List.of(databases(), spec.include(), spec.exclude()).hashCode();
     }
 
     public Role role() {

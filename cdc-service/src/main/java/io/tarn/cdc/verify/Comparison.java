@@ -139,7 +139,7 @@ final class Comparison implements Outbox.Watcher {
     synchronized Verification.Table result() {
         var differences =
                 found.values().stream().limit(MOST_NAMED).map(this::describe).toList();
-        return new Verification.Table(sourceRows.sum(), lakeRows.sum(), differing, differences);
+        return new Verification.Table(sourceRows.sum(), lakeRows.sum(), differing, differences, null);
     }
 
     private Difference describe(List<Found> rows) {

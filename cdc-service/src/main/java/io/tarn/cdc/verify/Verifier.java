@@ -38,7 +38,11 @@ public final class Verifier {
     }
 
     private record Start(
-            Workspace job, Map<Integer, Comparison> comparisons, Outbox.Watcher watcher, boolean complete) {}
+            Workspace job,
+            Map<Integer, Comparison> comparisons,
+            Map<SourceName, String> mismatches,
+            Outbox.Watcher watcher,
+            boolean complete) {}
 
     private interface RowConsumer {
         void accept(Comparison comparison, Side side, Batch rows);
@@ -76,10 +80,14 @@ public final class Verifier {
     }
 
     private Verification run() {
+        var structures = Structures.read(session.run(job -> job));
         catchUp();
-        var start = session.run(this::watch);
+        var start = session.run(job -> watch(job, structures));
         try {
             var job = start.job;
+            if (!start.mismatches.isEmpty() && !structures.equals(Structures.read(job))) {
+                throw disturbed();
+            }
             var all = List.copyOf(start.comparisons.values());
             if (streams) {
                 Visibility.await(job.source(), Position.head(job.source()));
@@ -89,20 +97,24 @@ public final class Verifier {
             if (!differing.isEmpty()) {
                 read(start, differing, Comparison::collect);
             }
-            if (repair && !differing.isEmpty()) {
+            boolean equal = differing.isEmpty() && start.mismatches.isEmpty();
+            if (repair && !equal) {
                 session.run(current -> mend(start, current, differing));
                 catchUp();
             }
             var tables = new TreeMap<String, Verification.Table>();
             all.forEach(
                     comparison -> tables.put(job.selection().label(comparison.target.source()), comparison.result()));
-            return new Verification(differing.isEmpty(), repair && !differing.isEmpty(), tables);
+            start.mismatches.forEach((table, problem) ->
+                    tables.put(job.selection().label(table), new Verification.Table(0, 0, 0, List.of(), problem)));
+            return new Verification(equal, repair && !equal, tables);
         } finally {
             start.job.outbox().watchers().remove(start.watcher);
         }
     }
 
-    private Start watch(Workspace job) {
+    private Start watch(Workspace job, Structures structures) {
+        var mismatches = structures.mismatches(job);
         var comparisons = new HashMap<Integer, Comparison>();
         var sizes = new HashMap<SourceName, TableSize>();
         job.selection().databases().forEach(database -> sizes.putAll(new SchemaReader(job.source()).sizes(database)));
@@ -110,19 +122,24 @@ public final class Verifier {
                 .filter(target -> target.isVisible() && target.phase().isActive())
                 .toList();
         visible.stream()
-                .filter(target -> target.phase() == Phase.CURRENT)
+                .filter(target -> target.phase() == Phase.CURRENT && !mismatches.containsKey(target.source()))
                 .forEach(target -> comparisons.put(
                         target.id(),
                         new Comparison(
                                 target,
                                 job.tables().projection(target),
-                                sizes.getOrDefault(target.source(), new TableSize(0, 0)),
+                                sizes.getOrDefault(target.source(), TableSize.UNKNOWN),
                                 folder.resolve(Integer.toString(target.id())))));
         Outbox.Watcher watcher = change ->
                 Optional.ofNullable(comparisons.get(change.table())).ifPresent(comparison -> comparison.see(change));
         job.outbox().flush();
         job.outbox().watchers().add(watcher);
-        return new Start(job, comparisons, watcher, comparisons.size() == visible.size());
+        return new Start(
+                job,
+                comparisons,
+                mismatches,
+                watcher,
+                visible.stream().allMatch(target -> target.phase() == Phase.CURRENT));
     }
 
     /** Reads both sides at once, and then lets the stream pass the moment of the reads. */
@@ -155,6 +172,9 @@ public final class Verifier {
     private Nothing mend(Start start, Workspace job, List<Comparison> differing) {
         checkUndisturbed(start, job);
         differing.forEach(comparison -> comparison.mend(job));
+        start.mismatches
+                .keySet()
+                .forEach(table -> job.lifecycle().describeAnew(table, "verify found other columns in the source"));
         return Nothing.NOTHING;
     }
 
@@ -163,11 +183,15 @@ public final class Verifier {
         if (current != start.job
                 || !start.complete
                 || start.comparisons.values().stream().anyMatch(Comparison::isOutdated)) {
-            throw new TarnException(
-                    ErrorCode.CONFLICT,
-                    "tables were altered, loaded again or mostly rewritten while they were compared. Verify again at a quieter time.");
+            throw disturbed();
         }
         return Nothing.NOTHING;
+    }
+
+    private static TarnException disturbed() {
+        return new TarnException(
+                ErrorCode.CONFLICT,
+                "tables were altered, loaded again or mostly rewritten while they were compared. Verify again at a quieter time.");
     }
 
     private void catchUp() {

@@ -90,6 +90,9 @@ public final class Reports {
                     Long.toString(table.lakeRows()),
                     Long.toString(table.differing())));
             table.differences().forEach(row -> keys.add(List.of(name, word(row.kind()), Json.write(row.key()))));
+            if (table.problem() != null) {
+                keys.add(List.of(name, "unlike", table.problem()));
+            }
             if (table.differing() > table.differences().size()) {
                 keys.add(List.of(
                         name,

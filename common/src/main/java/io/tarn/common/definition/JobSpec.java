@@ -86,6 +86,10 @@ public record JobSpec(
         return database == null ? databases : List.of(database);
     }
 
+    public boolean startsNow() {
+        return !takesSnapshots() && (startFrom == null || startFrom.equalsIgnoreCase("now"));
+    }
+
     public boolean takesSnapshots() {
         return mode != Mode.STREAM_ONLY && startFrom == null;
     }

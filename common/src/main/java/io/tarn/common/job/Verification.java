@@ -9,8 +9,14 @@ public record Verification(boolean equal, boolean repaired, Map<String, Table> t
     /**
      * @param differing how many keys differ
      * @param differences the first of them
+     * @param problem why the rows could not be compared: the two sides differ in their tables or columns
      */
-    public record Table(long sourceRows, long lakeRows, long differing, List<Difference> differences) {}
+    public record Table(
+            long sourceRows,
+            long lakeRows,
+            long differing,
+            List<Difference> differences,
+            @Nullable String problem) {}
 
     public record Difference(Kind kind, Map<String, @Nullable String> key) {}
 
