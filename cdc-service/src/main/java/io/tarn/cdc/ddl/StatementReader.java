@@ -98,7 +98,8 @@ public final class StatementReader {
                 unknown(
                         new Targets(context, words)
                                 .between(start, Integer.MAX_VALUE).stream()
-                                        .filter(table -> Optional.ofNullable(context.known().apply(table))
+                                        .filter(table -> Optional.ofNullable(
+                                                        context.known().apply(table))
                                                 .filter(TableDefinition::hasTransactions)
                                                 .isEmpty())
                                         .toList(),
