@@ -35,7 +35,6 @@ final class Session implements Queries, AutoCloseable {
         try (var statement = connection.createStatement()) {
             statement.setEscapeProcessing(false);
             for (var sql : statements) {
-                System.out.println("SQL " + sql); // TRACE
                 statement.execute(sql);
             }
         }
