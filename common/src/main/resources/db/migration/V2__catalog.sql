@@ -25,6 +25,9 @@ CREATE TABLE tables (
     stream            text REFERENCES streams,
     stream_table      integer,
     behind_since      bigint,
+    -- Between these commits the table was behind, so none of its snapshots agrees with the other tables there.
+    gap_from          bigint,
+    gap_to            bigint,
     -- Checked at the end of a statement, so that one statement can swap names.
     CONSTRAINT table_name_taken PRIMARY KEY (namespace, name) DEFERRABLE,
     UNIQUE (stream, stream_table)

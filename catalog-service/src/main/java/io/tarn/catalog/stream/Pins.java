@@ -23,7 +23,8 @@ public final class Pins {
                 SELECT t.*, min(behind_since) OVER (PARTITION BY stream) AS agreed
                 FROM tables t JOIN unnest($1::text[], $2::text[]) AS w (namespace, name)
                 ON t.namespace = w.namespace AND t.name = w.name)
-            SELECT namespace, name, metadata_location, behind_since = agreed AS furthest_behind, log.number, log.snapshot_id
+            SELECT namespace, name, metadata_location, behind_since = agreed AS furthest_behind,
+                agreed > gap_from AND agreed < gap_to AS in_gap, log.number, log.snapshot_id
             FROM wanted LEFT JOIN LATERAL (
                 SELECT number, snapshot_id FROM commit_log_snapshots s
                 WHERE s.stream = wanted.stream AND s.stream_table = wanted.stream_table AND s.number <= agreed
@@ -59,6 +60,9 @@ public final class Pins {
 
     private PinnedTable pin(Row row) {
         var metadata = files.read(row.getString("metadata_location"));
+        if (Objects.equals(row.getBoolean("in_gap"), true)) {
+            throw noAgreement(row);
+        }
         if (row.getLong("number") != null) {
             var agreed = row.getLong("snapshot_id");
             if (agreed == null || metadata.snapshot(agreed) != null) {
@@ -66,12 +70,16 @@ public final class Pins {
             }
             // The table that the others wait for has had no new rows since, so any later snapshot of it will do.
             if (!Objects.equals(row.getBoolean("furthest_behind"), true)) {
-                throw new TarnException(
-                        ErrorCode.UNAVAILABLE,
-                        "%s no longer has the snapshot that agrees with a table being loaded again. Wait for that load, or query the two apart."
-                                .formatted(name(row)));
+                throw noAgreement(row);
             }
         }
         return new PinnedTable(metadata, currentSnapshot(metadata));
+    }
+
+    private static TarnException noAgreement(Row row) {
+        return new TarnException(
+                ErrorCode.UNAVAILABLE,
+                "%s has no snapshot that agrees with a table being loaded again. Wait for that load, or query the two apart."
+                        .formatted(name(row)));
     }
 }

@@ -165,7 +165,11 @@ public final class Streams {
     /** Touches only the tables that fall behind or catch up with this commit. */
     private static void markBehind(Sql sql, StreamCommit commit) {
         sql.update("""
-                UPDATE tables SET behind_since = CASE WHEN behind_since IS NULL THEN $2::bigint END
+                UPDATE tables t SET behind_since = CASE WHEN behind_since IS NULL THEN $2::bigint END,
+                  gap_to = CASE WHEN behind_since IS NULL THEN gap_to ELSE $2::bigint + 1 END,
+                  gap_from = CASE WHEN behind_since IS NULL OR EXISTS (
+                    SELECT FROM tables other WHERE other.stream = $1 AND other.behind_since > t.gap_from AND other.behind_since < t.gap_to)
+                    THEN gap_from ELSE behind_since END
                 WHERE stream = $1 AND (behind_since IS NULL) = (stream_table = ANY ($3))""", commit.stream(), commit.number() - 1, commit.behind().toArray(Integer[]::new));
     }
 }

@@ -200,6 +200,17 @@ final class StreamCommitTest {
     }
 
     @Test
+    void tablesWhoseReloadsOverlapAreNotPinnedInTheMiddleOfOne() {
+        commit(create(1, "orders"), create(2, "items"), create(3, "users"));
+        commitWithBehind(Set.of(1), append(2), append(3));
+        commitWithBehind(Set.of(1, 2), append(3));
+        commitWithBehind(Set.of(2), append(1));
+
+        assertRefused(ErrorCode.UNAVAILABLE, () -> pin("orders", "items"));
+        assertThat(pin("users", "items")).isEqualTo(Map.of("users", 1L, "items", 1L));
+    }
+
+    @Test
     void aPinThatCannotAgreeFailsRatherThanMislead() {
         commit(create(1, "orders"), create(2, "items"));
         commit(append(1), append(2));
