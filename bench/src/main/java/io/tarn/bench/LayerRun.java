@@ -120,7 +120,7 @@ final class LayerRun implements AutoCloseable {
                 .isEqualTo(method);
     }
 
-    /** The same query into an Iceberg table with the same partitions, written by ClickHouse alone. */
+    /** The same query into an Iceberg table with the same partitions, written by ClickHouse alone, which cannot make a decimal column. */
     private void insertWithClickHouse(int run) throws IOException {
         Path folder = tarn.clickHouseFolder();
         ClickHouse clickHouse = new ClickHouse(
@@ -134,7 +134,7 @@ final class LayerRun implements AutoCloseable {
                 Map.of("allow_insert_into_iceberg", "1", "iceberg_insert_max_partitions", "100000");
         clickHouse.execute("""
                 CREATE TABLE default.own%d (order_id Int64, user_id Int32, product_id Int32, status String, order_month Date32,
-                  order_date DateTime64(6), total_amount Decimal(12, 2))
+                  order_date DateTime64(6), total_amount Float64)
                 ENGINE = IcebergLocal('%s/') PARTITION BY (order_month, status)""".formatted(run, folder.resolve("data/data/own" + run)), writing);
         time(
                 "ClickHouse's INSERT",
