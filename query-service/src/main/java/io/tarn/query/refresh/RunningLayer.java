@@ -179,8 +179,7 @@ final class RunningLayer {
             done.ifPresentOrElse(this::finished, this::tidyIfIdle);
             endWork();
             turn.outcome().complete(Nothing.NOTHING);
-        } catch (Exception e) {
-            endWork();
+        } catch (Throwable e) { endWork();
             turn.outcome().fail(stopping ? schedule.stopped() : failed(TarnException.from(e)));
         }
     }
