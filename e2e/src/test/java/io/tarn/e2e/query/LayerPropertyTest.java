@@ -78,6 +78,7 @@ class LayerPropertyTest {
                 SILVER.keySet().forEach(name -> count(name, layers.assertEqualsItsSql(name)));
                 layers.assertEqualsItsSql("free");
                 assertRollupsEqualMysql(layers, shop, "over_silver", "amount > 5 OR amount IS NULL");
+                assertRollupsEqualMysql(layers, shop, "over_partitions", "TRUE");
                 // This one falls behind, so it has to cross compactions and expired snapshots.
                 if (round % 2 == 1) {
                     assertRollupsEqualMysql(layers, shop, "over_raw", "id % 3 != 0");
@@ -87,7 +88,7 @@ class LayerPropertyTest {
         assertThat(incremental)
                 .as("layers that were refreshed without a rebuild")
                 .containsKeys(SILVER.keySet().toArray(String[]::new))
-                .containsKey("over_silver");
+                .containsKeys("over_silver", "over_partitions");
     }
 
     private static void define(Layers layers) {
@@ -109,6 +110,19 @@ class LayerPropertyTest {
         var cube = Map.of(
                 "kind", "gold", "dimensions", List.of("status", "toStartOfYear(day) AS year"), "measures", measures);
         layers.put("over_silver", merged(cube, Map.of("from", "#filtered1", "partition_by", "year")));
+        layers.put(
+                "by_year",
+                Map.of(
+                        "kind",
+                        "silver",
+                        "key",
+                        List.of("id"),
+                        "partition",
+                        "/{year, identity}/{status, identity}",
+                        "sql",
+                        "SELECT id, user_id, status, toStartOfYear(day) AS year, amount FROM @orders"));
+        layers.put(
+                "over_partitions", merged(cube, Map.of("from", "#by_year", "dimensions", List.of("status", "year"))));
         layers.put("over_raw", merged(cube, Map.of("from", "@orders", "where", "id % 3 != 0", "refresh", "manual")));
         layers.put(
                 "free", Map.of("kind", "gold", "sql", "SELECT name, sum(amount) AS total FROM #joined1 GROUP BY name"));

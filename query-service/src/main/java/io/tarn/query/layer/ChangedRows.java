@@ -14,6 +14,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
+import java.util.stream.Stream;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
@@ -48,7 +49,8 @@ public final class ChangedRows {
                 || removed.positions() + added.positions() > MOST_POSITIONS) {
             throw new NeedsRebuild("so much of %s changed that a rebuild is quicker".formatted(to.name()));
         }
-        return new Step(from, to, select(from, removed), select(to, added));
+        var files = Stream.concat(before.holding(removed), after.holding(added)).toList();
+        return new Step(from, to, select(from, removed), select(to, added), files);
     }
 
     private @Nullable String select(Version version, Rows rows) {
@@ -122,6 +124,11 @@ public final class ChangedRows {
 
         long rows() {
             return data.values().stream().mapToLong(DataFile::recordCount).sum();
+        }
+
+        Stream<DataFile> holding(Rows rows) {
+            return Stream.concat(
+                    rows.whole().stream(), rows.partly().keySet().stream().map(data::get));
         }
 
         /** What the delete files that {@code other} lacks delete. */

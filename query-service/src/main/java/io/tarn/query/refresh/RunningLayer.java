@@ -179,7 +179,8 @@ final class RunningLayer {
             done.ifPresentOrElse(this::finished, this::tidyIfIdle);
             endWork();
             turn.outcome().complete(Nothing.NOTHING);
-        } catch (Throwable e) { endWork();
+        } catch (Throwable e) {
+            endWork();
             turn.outcome().fail(stopping ? schedule.stopped() : failed(TarnException.from(e)));
         }
     }
