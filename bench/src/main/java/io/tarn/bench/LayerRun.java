@@ -123,13 +123,11 @@ final class LayerRun implements AutoCloseable {
     /** The same query into an Iceberg table with the same partitions, written by ClickHouse alone, which cannot make a decimal column. */
     private void insertWithClickHouse(int run) throws IOException {
         Path folder = tarn.clickHouseFolder();
-        ClickHouse clickHouse = new ClickHouse(
-                new ClickHouseSettings(
-                        URI.create("http://127.0.0.1:" + Files.readString(folder.resolve("port"))),
-                        "tarn",
-                        new Secret(Files.readString(folder.resolve("password"))),
-                        true),
-                List.of());
+        ClickHouse clickHouse = new ClickHouse(new ClickHouseSettings(
+                URI.create("http://127.0.0.1:" + Files.readString(folder.resolve("port"))),
+                "tarn",
+                new Secret(Files.readString(folder.resolve("password"))),
+                true));
         Map<String, String> writing =
                 Map.of("allow_insert_into_iceberg", "1", "iceberg_insert_max_partitions", "100000");
         clickHouse.execute("""

@@ -38,9 +38,7 @@ final class LayerRoutes {
                 _ -> definitions.list(LAYERS).stream().map(this::describe).toList());
         api.get("/layers/:name", call -> describe(layer(call)));
         api.put("/layers/:name", call -> locks.holding(LAYERS, GRAPH, () -> put(call)));
-        api.delete(
-                "/layers/:name",
-                call -> locks.holding(LAYERS, GRAPH, () -> delete(layer(call).name())));
+        api.delete("/layers/:name", call -> locks.holding(LAYERS, GRAPH, () -> delete(call)));
         api.post("/layers/:name/pause", call -> steer(call, name -> definitions.pause(LAYERS, name)));
         api.post("/layers/:name/resume", call -> steer(call, name -> definitions.resume(LAYERS, name)));
         api.post(
@@ -64,7 +62,15 @@ final class LayerRoutes {
         return describe(layer(call));
     }
 
-    private Nothing delete(String name) {
+    private Nothing delete(ApiCall call) {
+        boolean drop = call.flag("drop");
+        if (!drop || definitions.find(LAYERS, call.name()).isPresent()) {
+            undefine(layer(call).name());
+        }
+        return drop ? bus.call(LayerEndpoints.DROP_TABLE, call.name()) : Nothing.NOTHING;
+    }
+
+    private void undefine(String name) {
         var readers = bus.call(LayerEndpoints.READERS, name);
         if (!readers.isEmpty()) {
             throw new TarnException(
@@ -73,7 +79,7 @@ final class LayerRoutes {
                             .formatted(name, String.join(", ", readers)));
         }
         definitions.delete(LAYERS, name);
-        return bus.call(LayerEndpoints.RECONCILE, name);
+        bus.call(LayerEndpoints.RECONCILE, name);
     }
 
     private LayerStatus steer(ApiCall call, Consumer<String> change) {

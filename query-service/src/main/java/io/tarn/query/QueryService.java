@@ -2,12 +2,10 @@ package io.tarn.query;
 
 import io.tarn.common.bus.Bus;
 import io.tarn.common.catalog.CatalogEndpoints;
-import io.tarn.common.definition.Secret;
 import io.tarn.common.query.LayerEndpoints;
 import io.tarn.common.query.SqlEndpoints;
 import io.tarn.common.service.Blocking;
 import io.tarn.common.service.ServiceContext;
-import io.tarn.common.service.Settings;
 import io.tarn.query.clickhouse.ClickHouse;
 import io.tarn.query.clickhouse.Functions;
 import io.tarn.query.gold.GoldTables;
@@ -23,10 +21,7 @@ import io.tarn.query.syntax.Guard;
 import io.vertx.core.Future;
 import io.vertx.core.VerticleBase;
 import java.time.Duration;
-import java.util.List;
-import java.util.Objects;
 import java.util.concurrent.locks.LockSupport;
-import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -44,14 +39,16 @@ public final class QueryService extends VerticleBase {
     public QueryService(ServiceContext services) {
         var settings = services.settings();
         bus = services.bus();
-        var clickHouse = new ClickHouse(settings.clickhouse(), secrets(settings));
+        var clickHouse = new ClickHouse(settings.clickhouse());
         var functions = new Functions(clickHouse);
-        var database = new LakeDatabase(clickHouse, settings);
+        var database = new LakeDatabase(clickHouse, settings, services.warehouse());
         var lake = new Lake(bus, services.warehouse().io());
         var goldTables = new GoldTables(clickHouse);
         var systemTables = new SystemTables(services, lake, goldTables);
         queries = new RunningQueries(
-                new Queries(clickHouse, database, lake, systemTables, new Guard(functions)), services.metrics());
+                new Queries(clickHouse, database, lake, systemTables, new Guard(functions)),
+                services.database(),
+                services.metrics());
         layers = new Layers(new Workshop(services, clickHouse, functions, database, lake, goldTables));
         views = new Views(clickHouse, database, lake);
     }
@@ -64,6 +61,7 @@ public final class QueryService extends VerticleBase {
         bus.serveBlocking(LayerEndpoints.CHECK, layers::check);
         bus.serveBlocking(LayerEndpoints.READERS, layers::readers);
         bus.serveBlocking(LayerEndpoints.RECONCILE, layers::reconcile);
+        bus.serveBlocking(LayerEndpoints.DROP_TABLE, layers::dropTable);
         bus.serveBlocking(LayerEndpoints.STATUS, layers::status);
         bus.serveBlocking(LayerEndpoints.REFRESH, layers::refresh);
         bus.serveBlocking(LayerEndpoints.ROLLUP, layers::rollup);
@@ -92,11 +90,5 @@ public final class QueryService extends VerticleBase {
                 LockSupport.parkNanos(RETRY_EVERY.toNanos());
             }
         }
-    }
-
-    private static List<Secret> secrets(Settings settings) {
-        return Stream.of(settings.catalogReadToken(), settings.warehouse().secretKey())
-                .filter(Objects::nonNull)
-                .toList();
     }
 }

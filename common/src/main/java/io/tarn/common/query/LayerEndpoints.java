@@ -17,6 +17,9 @@ public final class LayerEndpoints {
     /** Reads the definition again. Answers once the layer has started, stopped or changed to match. */
     public static final Endpoint<String, Nothing> RECONCILE = Endpoint.slow("query.reconcile-layer");
 
+    /** Drops the table that a deleted layer left, if any. */
+    public static final Endpoint<String, Nothing> DROP_TABLE = Endpoint.slow("query.drop-layer-table");
+
     public static final Endpoint<String, LayerStatus> STATUS = Endpoint.at("query.layer-status");
 
     /** Answers when the layer reflects its inputs as they were at the call. */

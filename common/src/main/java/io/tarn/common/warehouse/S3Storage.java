@@ -1,8 +1,12 @@
 package io.tarn.common.warehouse;
 
+import io.tarn.common.definition.Secret;
 import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
 import io.tarn.common.service.WarehouseSettings;
+import java.util.List;
+import java.util.concurrent.CompletionException;
+import java.util.stream.Stream;
 import org.apache.iceberg.aws.s3.S3FileIO;
 import org.apache.iceberg.io.DelegateFileIO;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
@@ -11,6 +15,7 @@ import software.amazon.awssdk.core.checksums.RequestChecksumCalculation;
 import software.amazon.awssdk.core.checksums.ResponseChecksumValidation;
 import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.http.urlconnection.UrlConnectionHttpClient;
+import software.amazon.awssdk.identity.spi.AwsSessionCredentialsIdentity;
 import software.amazon.awssdk.regions.Region;
 import software.amazon.awssdk.services.s3.LegacyMd5Plugin;
 import software.amazon.awssdk.services.s3.S3Client;
@@ -38,6 +43,27 @@ final class S3Storage {
                     "the bucket '%s' cannot be opened. Check the S3 endpoint, region and keys. %s"
                             .formatted(bucket, e.getMessage()),
                     e);
+        }
+    }
+
+    static List<Secret> keys(DelegateFileIO io) {
+        try {
+            var keys = ((S3FileIO) io)
+                    .client()
+                    .serviceClientConfiguration()
+                    .credentialsProvider()
+                    .resolveIdentity()
+                    .join();
+            return Stream.concat(
+                            Stream.of(keys.accessKeyId(), keys.secretAccessKey()),
+                            keys instanceof AwsSessionCredentialsIdentity session
+                                    ? Stream.of(session.sessionToken())
+                                    : Stream.empty())
+                    .map(Secret::new)
+                    .toList();
+        } catch (SdkException | CompletionException e) {
+            throw new TarnException(
+                    ErrorCode.STORAGE_ERROR, "AWS's credential chain has no keys. Renew them. " + e.getMessage(), e);
         }
     }
 

@@ -1,7 +1,9 @@
 package io.tarn.common.warehouse;
 
+import io.tarn.common.definition.Secret;
 import io.tarn.common.service.WarehouseSettings;
 import io.tarn.common.stream.TableName;
+import java.util.List;
 import java.util.UUID;
 import org.apache.iceberg.io.DelegateFileIO;
 import org.apache.iceberg.io.FileIO;
@@ -28,6 +30,11 @@ public final class Warehouse implements AutoCloseable {
 
     public FileIO io() {
         return io;
+    }
+
+    /** The S3 access key, the secret key and any session token, as they are now. None for a local warehouse. */
+    public List<Secret> keys() {
+        return io instanceof LocalFileIO ? List.of() : S3Storage.keys(io);
     }
 
     /** Has no slash at its end. */

@@ -20,6 +20,8 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class LayersTest {
     private static final String ORDERS = "SELECT id, user_id, status, amount FROM @orders";
@@ -213,6 +215,25 @@ class LayersTest {
         }
         changes.join();
         assertThat(layers.sql("SELECT max(round) FROM #orders")).containsExactly(List.of("8"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"silver", "gold"})
+    void aTableMovesWithItsDefinitionAndOutlivesItsLayerUntilItIsDropped(String kind) {
+        var api = layers.api();
+        for (String table : List.of("#first", "#second")) {
+            api.put(
+                    "layers",
+                    layers.id("moving"),
+                    Map.of("kind", kind, "table", layers.named(table), "sql", layers.named(ORDERS)));
+            layers.refresh("moving");
+        }
+        api.delete("layers", layers.id("moving"));
+
+        assertThat(layers.sql("SHOW TABLES LIKE '#%'")).containsExactly(List.of(layers.named("#second")));
+        assertRefused("other", Map.of("table", "#second"), "TABLE_NOT_OWNED");
+        api.call("DELETE", "/layers/" + layers.id("moving") + "?drop=true", null);
+        assertThat(layers.sql("SHOW TABLES LIKE '#%'")).isEmpty();
     }
 
     @Test

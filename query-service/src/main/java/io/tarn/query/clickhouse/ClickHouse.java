@@ -39,11 +39,15 @@ public final class ClickHouse {
     private static final int CONNECT_MILLIS = 10_000;
 
     private final ClickHouseSettings settings;
-    private final Failures failures;
+    private volatile Failures failures;
 
-    /** @param secrets what ClickHouse knows and no message may show */
-    public ClickHouse(ClickHouseSettings settings, List<Secret> secrets) {
+    public ClickHouse(ClickHouseSettings settings) {
         this.settings = settings;
+        failures = new Failures(List.of(settings.password()));
+    }
+
+    /** @param secrets what ClickHouse is about to learn, and no message may show */
+    public void hide(List<Secret> secrets) {
         failures = new Failures(
                 Stream.concat(secrets.stream(), Stream.of(settings.password())).toList());
     }

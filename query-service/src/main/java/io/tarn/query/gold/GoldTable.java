@@ -74,7 +74,7 @@ public final class GoldTable implements Target {
         } else {
             run("CREATE DATABASE IF NOT EXISTS " + Quote.name(layer.table().namespace()));
             run("RENAME TABLE %s TO %s".formatted(aside, table));
-            dropUnderFormerNames();
+            tables.dropAllOf(layer.name(), former -> !former.equals(layer.table()));
         }
         return rows;
     }
@@ -200,14 +200,6 @@ public final class GoldTable implements Target {
 
     private void exchange() {
         run("EXCHANGE TABLES %s AND %s".formatted(aside, table));
-    }
-
-    private void dropUnderFormerNames() {
-        tables.all().forEach((name, mark) -> {
-            if (mark.layer().equals(layer.name()) && !name.equals(layer.table())) {
-                run("DROP TABLE " + Quote.name(name));
-            }
-        });
     }
 
     private void run(String statement) {

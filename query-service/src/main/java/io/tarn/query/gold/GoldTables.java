@@ -11,6 +11,7 @@ import io.tarn.query.lake.Views;
 import io.tarn.query.layer.Mark;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 
 /** Finds gold tables in ClickHouse. Each carries its layer's mark as its comment. */
 public final class GoldTables {
@@ -49,6 +50,14 @@ public final class GoldTables {
                 .collect(toMap(
                         row -> new TableName(row.get(0).asText(), row.get(1).asText()),
                         row -> parse(row.get(2).asText())));
+    }
+
+    public void dropAllOf(String layer, Predicate<TableName> which) {
+        all().forEach((name, mark) -> {
+            if (mark.layer().equals(layer) && which.test(name)) {
+                clickHouse.execute("DROP TABLE " + Quote.name(name));
+            }
+        });
     }
 
     static String comment(Mark mark) {

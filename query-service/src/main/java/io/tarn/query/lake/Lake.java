@@ -106,7 +106,7 @@ public final class Lake {
                         from(version),
                         filter,
                         snapshot.snapshotId(),
-                        Traps.hasUuids(version.metadata()) || traps.hasFarPartitions(version.metadata(), snapshot)
+                        Traps.misreadsBounds(version.metadata()) || traps.hasFarPartitions(version.metadata(), snapshot)
                                 ? ", " + NO_PRUNING
                                 : "");
     }
@@ -114,7 +114,7 @@ public final class Lake {
     /** For readers that Tarn cannot pin. It stays right whatever rows later commits bring. */
     static String selectLatest(Version version) {
         return from(version)
-                + (Traps.hasUuids(version.metadata()) || Traps.isPartitionedByTime(version.metadata())
+                + (Traps.misreadsBounds(version.metadata()) || Traps.isPartitionedByTime(version.metadata())
                         ? " SETTINGS " + NO_PRUNING
                         : "");
     }

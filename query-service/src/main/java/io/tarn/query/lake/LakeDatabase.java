@@ -1,19 +1,24 @@
 package io.tarn.query.lake;
 
+import io.tarn.common.definition.Secret;
 import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
 import io.tarn.common.service.ClickHouseSettings;
 import io.tarn.common.service.Settings;
 import io.tarn.common.stream.TableName;
+import io.tarn.common.warehouse.Warehouse;
 import io.tarn.query.clickhouse.ClickHouse;
 import io.tarn.query.clickhouse.Failures;
 import io.tarn.query.clickhouse.Quote;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
+import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The ClickHouse database through which it reads Tarn's catalog, with the read-only token. */
 public final class LakeDatabase {
@@ -22,9 +27,13 @@ public final class LakeDatabase {
 
     private final ClickHouse clickHouse;
     private final Settings settings;
-    private volatile boolean attached;
+    private final Warehouse warehouse;
 
-    public LakeDatabase(ClickHouse clickHouse, Settings settings) {
+    /** Null unless it is attached. */
+    private volatile @Nullable List<Secret> attachedWith;
+
+    public LakeDatabase(ClickHouse clickHouse, Settings settings, Warehouse warehouse) {
+        this.warehouse = warehouse;
         this.clickHouse = clickHouse;
         this.settings = settings;
     }
@@ -42,7 +51,7 @@ public final class LakeDatabase {
                 return work.get();
             } catch (TarnException failure) {
                 if (Failures.is(failure, "UNKNOWN_DATABASE") && failure.detail().contains("Database " + NAME)) {
-                    attached = false;
+                    attachedWith = null;
                 } else if (!isOvertaken(failure)) {
                     throw failure;
                 }
@@ -53,16 +62,20 @@ public final class LakeDatabase {
         }
     }
 
-    /** Replaces what an earlier start attached, since the catalog's address or the keys may have changed. */
+    /** Replaces what an earlier start attached, and does so again whenever temporary keys are renewed. */
     void attach() {
-        if (attached) {
+        var keys = warehouse.keys();
+        if (keys.equals(attachedWith)) {
             return;
         }
         synchronized (this) {
-            if (!attached) {
+            if (!keys.equals(attachedWith)) {
+                attachedWith = null;
+                clickHouse.hide(Stream.concat(keys.stream().skip(1), Stream.of(settings.catalogReadToken()))
+                        .toList());
                 clickHouse.execute("DROP DATABASE IF EXISTS " + NAME);
-                clickHouse.execute(definition(), Map.of("allow_database_iceberg", "1"));
-                attached = true;
+                clickHouse.execute(definition(keys), Map.of("allow_database_iceberg", "1"));
+                attachedWith = keys;
             }
         }
     }
@@ -70,7 +83,7 @@ public final class LakeDatabase {
     /** The embedded engine forgets it when it starts again. */
     void attachIfMissing() {
         if (clickHouse.rows("EXISTS DATABASE " + NAME).getFirst().get(0).asInt() == 0) {
-            attached = false;
+            attachedWith = null;
         }
         attach();
     }
@@ -83,23 +96,19 @@ public final class LakeDatabase {
                         && failure.detail().contains(NAME));
     }
 
-    private String definition() {
-        var warehouse = settings.warehouse();
+    private String definition(List<Secret> keys) {
+        var store = settings.warehouse();
         var arguments = new StringJoiner(", ").add(Quote.text(catalogUrl()));
-        if (warehouse.accessKey() != null && warehouse.secretKey() != null) {
-            arguments
-                    .add(Quote.text(warehouse.accessKey().clearText()))
-                    .add(Quote.text(warehouse.secretKey().clearText()));
-        }
+        keys.forEach(key -> arguments.add(Quote.text(key.clearText())));
         var options = new StringJoiner(", ")
                 .add("catalog_type = 'rest', warehouse = 'tarn', vended_credentials = false")
                 .add("auth_header = "
                         + Quote.text("Authorization: Bearer "
                                 + settings.catalogReadToken().clearText()));
-        if (warehouse.endpoint() != null && !warehouse.isLocal()) {
-            var bucket = warehouse.location().split("/", -1)[2];
+        if (store.endpoint() != null && !store.isLocal()) {
+            var bucket = store.location().split("/", -1)[2];
             options.add("storage_endpoint = "
-                    + Quote.text(warehouse.endpoint().toString().replaceFirst("/+$", "") + "/" + bucket));
+                    + Quote.text(store.endpoint().toString().replaceFirst("/+$", "") + "/" + bucket));
         }
         return "CREATE DATABASE %s ENGINE = DataLakeCatalog(%s) SETTINGS %s".formatted(NAME, arguments, options);
     }

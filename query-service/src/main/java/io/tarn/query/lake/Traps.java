@@ -1,5 +1,7 @@
 package io.tarn.query.lake;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import java.nio.ByteBuffer;
@@ -44,9 +46,21 @@ final class Traps {
         return false;
     }
 
-    /** ClickHouse compares them with their bounds in another byte order. */
-    static boolean hasUuids(TableMetadata table) {
-        return TypeUtil.find(table.schema(), type -> type.typeId() == TypeID.UUID) != null;
+    /**
+     * ClickHouse compares UUIDs with their bounds in another byte order, and reads the narrow bounds of a widened column
+     * as wide ones. Tarn's writer rewrites those, but other engines leave them.
+     */
+    static boolean misreadsBounds(TableMetadata table) {
+        var snapshot = table.currentSnapshot();
+        boolean foreign = snapshot != null
+                && (snapshot.summary() == null || !snapshot.summary().containsKey("tarn.commit"));
+        return TypeUtil.find(table.schema(), type -> type.typeId() == TypeID.UUID) != null
+                || (foreign
+                        && table.schemas().stream()
+                                .flatMap(schema -> schema.columns().stream())
+                                .anyMatch(old -> !old.type()
+                                        .equals(requireNonNullElse(
+                                                table.schema().findType(old.fieldId()), old.type()))));
     }
 
     /** ClickHouse reads a {@code time} as whole seconds. */

@@ -63,6 +63,7 @@ public final class Views {
                 }
                 updateChanged();
             } catch (TarnException failure) {
+                made.clear();
                 LOG.debug("Cannot bring the views for BI tools up to date", failure);
             }
             if (signal.tryAcquire(LOOK_EVERY.toMillis(), TimeUnit.MILLISECONDS)) {
@@ -143,6 +144,8 @@ public final class Views {
                             Quote.text(comment)));
             made.put(table, comment);
         } catch (TarnException failure) {
+            // The next full look tries again.
+            made.remove(table);
             LOG.debug("Cannot make the view of {}", table, failure);
         }
     }

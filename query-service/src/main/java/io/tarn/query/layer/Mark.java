@@ -2,6 +2,8 @@ package io.tarn.query.layer;
 
 import java.time.Instant;
 import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -17,6 +19,14 @@ public record Mark(String layer, String definition, String content, Instant at, 
 
     public static Mark fresh(Layer layer, Map<String, Input> inputs) {
         return new Mark(layer.name(), layer.fingerprint(), UUID.randomUUID().toString(), Instant.now(), inputs);
+    }
+
+    /** By table, of those inputs that have one. */
+    public static Map<String, Long> snapshots(Map<String, Input> inputs) {
+        var snapshots = new TreeMap<String, Long>();
+        inputs.forEach(
+                (table, input) -> Optional.ofNullable(input.snapshot()).ifPresent(id -> snapshots.put(table, id)));
+        return snapshots;
     }
 
     /** For when the inputs have new snapshots, but the rows stay as they are. */

@@ -3,6 +3,7 @@ package io.tarn.query.refresh;
 import static java.util.Objects.requireNonNullElse;
 
 import io.tarn.common.bus.Nothing;
+import io.tarn.common.catalog.CatalogEndpoints;
 import io.tarn.common.definition.LayerSpec;
 import io.tarn.common.json.Json;
 import io.tarn.common.problem.ErrorCode;
@@ -14,6 +15,7 @@ import io.tarn.common.state.Definitions;
 import io.tarn.common.stream.TableName;
 import io.tarn.query.layer.Cube;
 import io.tarn.query.layer.Layer;
+import io.tarn.query.silver.SilverTable;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -81,6 +83,11 @@ public final class Layers {
         return Nothing.NOTHING;
     }
 
+    public Nothing dropTable(String name) {
+        workshop.goldTables().dropAllOf(name, _ -> true);
+        return workshop.services().bus().call(CatalogEndpoints.PURGE_STREAM, SilverTable.stream(name));
+    }
+
     public LayerStatus status(String name) {
         return status(name, new HashMap<>());
     }
@@ -139,7 +146,7 @@ public final class Layers {
         var old = running.get(name);
         if (stored == null) {
             Optional.ofNullable(running.remove(name)).ifPresent(RunningLayer::stop);
-            workshop.holds(name).keepOnly(Map.of());
+            workshop.holds(name).keepOnly(List.of());
             return;
         }
         boolean paused = stored.pausedByHand() || stored.spec().paused();

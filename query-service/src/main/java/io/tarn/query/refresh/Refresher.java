@@ -30,6 +30,8 @@ final class Refresher {
         REBUILD_ASKED
     }
 
+    private static final Duration LONGEST_HOLD = Duration.ofDays(7);
+
     private final Workshop workshop;
     private final Layer layer;
     private final Target target;
@@ -81,13 +83,13 @@ final class Refresher {
     private Optional<Refresh> holding(Inputs inputs, @Nullable Mark old, Supplier<Optional<Refresh>> work) {
         var holds = workshop.holds(layer.name());
         var reflected = old == null ? Map.<String, Mark.Input>of() : old.inputs();
-        holds.add(inputs);
+        holds.add(Mark.snapshots(inputs.marks()).values(), LONGEST_HOLD);
         try {
             var done = work.get();
             reflected = inputs.marks();
             return done;
         } finally {
-            holds.keepOnly(reflected);
+            holds.keepOnly(Mark.snapshots(reflected).values());
         }
     }
 

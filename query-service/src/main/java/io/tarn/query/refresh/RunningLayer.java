@@ -9,13 +9,13 @@ import io.tarn.common.query.LayerStatus.State;
 import io.tarn.common.stream.TableName;
 import io.tarn.query.lake.Lake;
 import io.tarn.query.layer.Layer;
+import io.tarn.query.layer.Mark;
 import io.tarn.query.layer.Target;
 import io.tarn.query.refresh.Refresher.Cause;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
-import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicLong;
@@ -113,9 +113,7 @@ final class RunningLayer {
             var mark = target.mark().orElse(null);
             var inputs = workshop.inputs(layer);
             if (mark != null) {
-                mark.inputs()
-                        .forEach((table, input) ->
-                                Optional.ofNullable(input.snapshot()).ifPresent(id -> snapshots.put(table, id)));
+                snapshots.putAll(Mark.snapshots(mark.inputs()));
                 boolean same = inputs.haveSameRowsAs(mark);
                 lag = Math.max(
                         upstreamLag,

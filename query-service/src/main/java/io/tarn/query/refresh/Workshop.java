@@ -6,6 +6,7 @@ import io.tarn.query.clickhouse.ClickHouse;
 import io.tarn.query.clickhouse.Functions;
 import io.tarn.query.gold.GoldTable;
 import io.tarn.query.gold.GoldTables;
+import io.tarn.query.lake.Holds;
 import io.tarn.query.lake.Lake;
 import io.tarn.query.lake.LakeDatabase;
 import io.tarn.query.layer.ChangedRows;
@@ -31,7 +32,7 @@ public record Workshop(
     }
 
     Holds holds(String layer) {
-        return new Holds(services.database(), layer);
+        return new Holds(services.database(), "layer/" + layer);
     }
 
     Target target(Layer layer) {

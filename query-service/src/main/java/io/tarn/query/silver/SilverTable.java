@@ -47,7 +47,12 @@ public final class SilverTable implements Target {
         this.clickHouse = clickHouse;
         this.functions = functions;
         this.goldTables = goldTables;
-        streamName = "layer/" + layer.name();
+        streamName = stream(layer.name());
+    }
+
+    /** The name of a layer's stream, and of its lease. */
+    public static String stream(String layer) {
+        return "layer/" + layer;
     }
 
     @Override

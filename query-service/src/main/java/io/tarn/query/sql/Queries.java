@@ -42,10 +42,10 @@ public final class Queries {
         this.guard = guard;
     }
 
-    Reply start(SqlRequest request) {
+    Reply start(SqlRequest request, LongRead read) {
         var statement = Show.asQuery(Statement.parse(request.sql()));
         guard.checkStatement(statement.tokens());
-        var reply = database.reading(() -> open(statement, request));
+        var reply = database.reading(() -> open(statement, request, read));
         if (!format(request).equals(reply.format())) {
             reply.close();
             throw new TarnException(
@@ -54,16 +54,16 @@ public final class Queries {
         return reply;
     }
 
-    private Reply open(Statement statement, SqlRequest request) {
+    private Reply open(Statement statement, SqlRequest request, LongRead read) {
         var versions = lake.pin(statement.tables());
         var relations = new HashMap<Reference, String>();
         for (Reference reference : statement.references()) {
             var version = versions.get(reference.name());
             var asOf = reference.asOf();
             if (version != null) {
-                relations.put(
-                        reference,
-                        lake.select(asOf == null ? version : TimeTravel.apply(version, asOf, request.parameters())));
+                var wanted = asOf == null ? version : TimeTravel.apply(version, asOf, request.parameters());
+                read.note(wanted);
+                relations.put(reference, lake.select(wanted));
             } else if (asOf != null) {
                 throw new TarnException(
                         ErrorCode.UNKNOWN_TABLE,

@@ -8,6 +8,8 @@ import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
 import io.tarn.common.query.SqlEndpoints;
 import io.tarn.common.query.SqlEndpoints.Part;
+import io.tarn.common.state.Database;
+import io.tarn.query.lake.Holds;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.util.Map;
@@ -19,12 +21,14 @@ public final class RunningQueries {
     private static final int MOST = 100;
 
     private final Queries queries;
+    private final Database database;
     private final Timer times;
     private final Map<UUID, Running> running = new ConcurrentHashMap<>();
 
     private record Running(Thread thread, Cursor cursor) {}
 
-    public RunningQueries(Queries queries, MeterRegistry metrics) {
+    public RunningQueries(Queries queries, Database database, MeterRegistry metrics) {
+        this.database = database;
         this.queries = queries;
         times = Timer.builder("tarn.sql.query")
                 .description("Queries through the API")
@@ -62,7 +66,10 @@ public final class RunningQueries {
     }
 
     private void run(SqlEndpoints.Open open, Cursor cursor) {
-        try (var reply = queries.start(open.request())) {
+        try (var read = new LongRead(
+                        new Holds(database, "query/" + open.id()),
+                        open.request().timeout().duration());
+                var reply = queries.start(open.request(), read)) {
             switch (open.request().format()) {
                 case JSON -> JsonText.copyAsDocument(reply, cursor);
                 case JSONL -> JsonText.copyLines(reply, cursor);
