@@ -9,8 +9,12 @@ import io.tarn.common.stream.Change;
 import io.tarn.common.stream.Operation;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.util.Collections;
 import java.util.List;
+import java.util.Set;
 import java.util.UUID;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.apache.iceberg.types.Types.NestedField;
 import org.junit.jupiter.api.Test;
 
@@ -123,6 +127,26 @@ class LoadTest extends OneTable {
         publish();
         assertHolds();
         assertThat(lake.catalog.load().tables().get(1).behindSince()).isNull();
+    }
+
+    @Test
+    void aLoadOfVeryManyFilesAndColumnsKeepsOnlyKeyBoundsForTheRestAndStillTakesChanges() {
+        var fields = IntStream.range(0, 1000)
+                .mapToObj(column -> new Field("c" + column, DataType.Primitive.LONG))
+                .toList();
+        var rows = LongStream.range(0, 103)
+                .mapToObj(id -> Collections.<Object>nCopies(fields.size(), id))
+                .toList();
+        stream.stage(load, 1, NAME, shape(fields, "/{c1, identity}"));
+        writeChunk(0, fields, rows);
+        publish();
+
+        assertThat(lake.table(1).newScan().includeColumnStats().planFiles())
+                .filteredOn(task -> task.file().lowerBounds().keySet().equals(Set.of(1)))
+                .hasSize(3);
+        send(Operation.DELETE, fields, rows.subList(1, 103));
+        commit();
+        assertHolds(rows.subList(0, 1));
     }
 
     private void writeChunk(int number, List<Field> fields, List<List<Object>> rows) {

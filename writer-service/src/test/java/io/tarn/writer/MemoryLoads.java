@@ -4,6 +4,7 @@ import io.tarn.writer.load.StagedLoads;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.UUID;
 
@@ -29,8 +30,16 @@ final class MemoryLoads implements StagedLoads {
     }
 
     @Override
-    public synchronized List<Chunk> chunks(UUID load) {
-        return List.copyOf(chunks.getOrDefault(load, new TreeMap<>()).values());
+    public synchronized SortedMap<Integer, String> markers(UUID load) {
+        var markers = new TreeMap<Integer, String>();
+        chunks.getOrDefault(load, new TreeMap<>()).forEach((number, chunk) -> markers.put(number, chunk.marker()));
+        return markers;
+    }
+
+    @Override
+    public synchronized List<String> files(UUID load, int number) {
+        var chunk = chunks.getOrDefault(load, new TreeMap<>()).get(number);
+        return chunk == null ? List.of() : chunk.files();
     }
 
     @Override

@@ -130,9 +130,7 @@ class StreamTest extends OneTable {
         commit();
 
         var table = lake.table(1);
-        var file = StoredFiles.read(lake.catalog.metadata(1), table.io(), Set.of(1, 2, 3, 4))
-                .data()
-                .getFirst();
+        var file = table.newScan().includeColumnStats().planFiles().iterator().next().file();
         Function<Map<Integer, ByteBuffer>, List<String>> texts = bounds -> table.schema().columns().stream()
                 .map(column -> Conversions.fromByteBuffer(column.type(), bounds.get(column.fieldId()))
                         .toString())

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.tarn.writer.table.FileCopier;
 import io.tarn.writer.table.Layout;
 import io.tarn.writer.table.Specs;
 import java.io.IOException;
@@ -139,15 +140,16 @@ final class SpecEvolution {
     private ManifestFile move(ManifestFile manifest, PartitionSpec spec) {
         var table = draft.current();
         var target = draft.io().newOutputFile(draft.metadataFileLocation(UUID.randomUUID() + "-m0.avro"));
+        var copier = new FileCopier(spec);
         return manifest.content() == ManifestContent.DATA
                 ? copy(
                         ManifestFiles.read(manifest, draft.io(), table.specsById()),
                         ManifestFiles.write(table.formatVersion(), spec, target, null),
-                        file -> Specs.relabel(file, spec))
+                        copier::copy)
                 : copy(
                         ManifestFiles.readDeleteManifest(manifest, draft.io(), table.specsById()),
                         ManifestFiles.writeDeleteManifest(table.formatVersion(), spec, target, null),
-                        file -> Specs.relabel(file, spec));
+                        copier::copy);
     }
 
     private static <F extends ContentFile<F>> ManifestFile copy(

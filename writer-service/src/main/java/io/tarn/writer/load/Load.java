@@ -5,8 +5,10 @@ import io.tarn.common.bus.Nothing;
 import io.tarn.common.problem.TarnException;
 import io.tarn.writer.storage.Sequence;
 import io.tarn.writer.storage.Storage;
+import io.tarn.writer.table.FileCopier;
 import io.tarn.writer.table.Layout;
 import io.tarn.writer.table.LiveFile;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -19,6 +21,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A table's whole content, written in chunks beside the stream. Any thread may use it. */
 public final class Load {
+    /** Files times columns. Each takes some 300 bytes of heap until the load is published. */
+    private static final int MOST_STATISTICS = 100_000;
+
     private final String stream;
     private final UUID id;
     private final int table;
@@ -51,11 +56,22 @@ public final class Load {
         return layout;
     }
 
+    /** Past a limit, small files keep only their key's bounds. Compaction merges them, and so brings back the rest. */
     public List<LiveFile> files() {
-        return store.chunks(id).stream()
-                .flatMap(chunk -> chunk.files().stream())
-                .map(json -> LoadCodec.readFile(json, layout))
-                .toList();
+        var current = layout;
+        var copier = new FileCopier(current.spec());
+        int mostInFull = MOST_STATISTICS / current.schema().columns().size();
+        var files = new ArrayList<LiveFile>();
+        for (int chunk : store.markers(id).keySet()) {
+            for (String json : store.files(id, chunk)) {
+                var file = LoadCodec.readFile(json, current);
+                boolean inFull = files.size() < mostInFull || file.fileSizeInBytes() >= LiveFile.SMALL_BYTES;
+                files.add(new LiveFile(
+                        inFull ? copier.copy(file) : copier.copyWithBounds(file, current.boundsWorthKeeping()),
+                        current.spec()));
+            }
+        }
+        return files;
     }
 
     public CompletableFuture<Nothing> write(int chunk, long sequence, Batch batch) {
@@ -65,13 +81,9 @@ public final class Load {
     public CompletableFuture<Nothing> end(int chunk, long sequence, String marker) {
         var writer = writer(chunk, sequence);
         return writer.end(sequence, files -> {
-            var earlier = staged.add(chunk)
-                    ? List.<StagedLoads.Chunk>of()
-                    : store.chunks(id).stream()
-                            .filter(old -> old.number() == chunk)
-                            .toList();
+            var earlier = staged.add(chunk) ? List.<String>of() : store.files(id, chunk);
             store.saveChunk(id, new StagedLoads.Chunk(chunk, marker, files));
-            storage.delete(LoadCodec.locations(earlier));
+            storage.delete(earlier.stream().map(LoadCodec::location).toList());
             writing.remove(chunk, writer);
         });
     }
@@ -80,17 +92,18 @@ public final class Load {
     List<String> open(Layout current, IntSupplier ids) {
         stop();
         save(current);
-        var chunks = store.chunks(id);
+        var markers = store.markers(id);
         int kept = 0;
-        while (kept < chunks.size() && chunks.get(kept).number() == kept && isIntact(chunks.get(kept))) {
+        while (markers.containsKey(kept) && isIntact(kept)) {
             staged.add(kept++);
         }
-        if (kept < chunks.size()) {
+        if (kept < markers.size()) {
+            var files = locations(store, id, kept);
             store.removeChunks(id, kept);
-            storage.delete(LoadCodec.locations(chunks.subList(kept, chunks.size())));
+            storage.delete(files);
         }
         freshIds = ids;
-        return chunks.stream().limit(kept).map(StagedLoads.Chunk::marker).toList();
+        return List.copyOf(markers.headMap(kept).values());
     }
 
     /** Drops the chunks under way, and takes no more. */
@@ -107,7 +120,7 @@ public final class Load {
     /** The list goes first, so that it never names a file that is gone. */
     void drop(Predicate<String> stillNeeded) {
         stop();
-        var files = LoadCodec.locations(store.chunks(id));
+        var files = locations(store, id, 0);
         store.remove(id);
         storage.delete(files.stream().filter(stillNeeded.negate()).toList());
     }
@@ -124,14 +137,22 @@ public final class Load {
         return fitting;
     }
 
+    static List<String> locations(StagedLoads store, UUID load, int firstChunk) {
+        return store.markers(load).tailMap(firstChunk).keySet().stream()
+                .flatMap(chunk -> store.files(load, chunk).stream())
+                .map(LoadCodec::location)
+                .toList();
+    }
+
     static TarnException ended(UUID load) {
         return Sequence.broken("the load %s is not under way".formatted(load));
     }
 
     /** Another engine may have purged the table, or taken the files for orphans. The oldest would be gone first. */
-    private boolean isIntact(StagedLoads.Chunk chunk) {
-        return LoadCodec.locations(List.of(chunk)).stream()
+    private boolean isIntact(int chunk) {
+        return store.files(id, chunk).stream()
                 .limit(1)
+                .map(LoadCodec::location)
                 .allMatch(file -> storage.io().newInputFile(file).exists());
     }
 

@@ -41,17 +41,12 @@ final class LoadCodec {
         return ContentFileParser.toJson(file.data(), layout.spec());
     }
 
-    static LiveFile readFile(String json, Layout layout) {
+    static DataFile readFile(String json, Layout layout) {
         var spec = layout.spec();
-        return new LiveFile(
-                (DataFile) JsonUtil.parse(json, node -> ContentFileParser.fromJson(node, Map.of(spec.specId(), spec))),
-                spec);
+        return (DataFile) JsonUtil.parse(json, node -> ContentFileParser.fromJson(node, Map.of(spec.specId(), spec)));
     }
 
-    static List<String> locations(List<StagedLoads.Chunk> chunks) {
-        return chunks.stream()
-                .flatMap(chunk -> chunk.files().stream())
-                .map(json -> JsonUtil.parse(json, node -> JsonUtil.getString("file-path", node)))
-                .toList();
+    static String location(String json) {
+        return JsonUtil.parse(json, node -> JsonUtil.getString("file-path", node));
     }
 }

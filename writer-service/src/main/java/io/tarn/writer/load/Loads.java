@@ -52,7 +52,7 @@ public final class Loads {
     /** The files of all a stream's finished chunks. */
     public static List<String> stagedFiles(String stream, StagedLoads store) {
         return store.list(stream).stream()
-                .flatMap(load -> LoadCodec.locations(store.chunks(load.id())).stream())
+                .flatMap(load -> Load.locations(store, load.id(), 0).stream())
                 .toList();
     }
 

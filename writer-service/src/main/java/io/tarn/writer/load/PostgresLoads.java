@@ -2,7 +2,10 @@ package io.tarn.writer.load;
 
 import io.tarn.common.state.Sql;
 import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.UUID;
+import java.util.stream.Stream;
 
 public final class PostgresLoads implements StagedLoads {
     private final Sql sql;
@@ -31,11 +34,17 @@ public final class PostgresLoads implements StagedLoads {
     }
 
     @Override
-    public List<Chunk> chunks(UUID load) {
-        return sql
-                .query("SELECT number, marker, files FROM staged_chunks WHERE load = $1 ORDER BY number", load)
-                .stream()
-                .map(row -> new Chunk(row.getInteger(0), row.getString(1), List.of(row.getArrayOfStrings(2))))
+    public SortedMap<Integer, String> markers(UUID load) {
+        var markers = new TreeMap<Integer, String>();
+        sql.query("SELECT number, marker FROM staged_chunks WHERE load = $1", load)
+                .forEach(row -> markers.put(row.getInteger(0), row.getString(1)));
+        return markers;
+    }
+
+    @Override
+    public List<String> files(UUID load, int chunk) {
+        return sql.query("SELECT files FROM staged_chunks WHERE load = $1 AND number = $2", load, chunk).stream()
+                .flatMap(row -> Stream.of(row.getArrayOfStrings(0)))
                 .toList();
     }
 

@@ -1,6 +1,7 @@
 package io.tarn.writer.load;
 
 import java.util.List;
+import java.util.SortedMap;
 import java.util.UUID;
 
 /** Where loads and their finished chunks are listed, so that they survive a restart. */
@@ -19,8 +20,11 @@ public interface StagedLoads {
     /** With its chunks. */
     void remove(UUID load);
 
-    /** In order. */
-    List<Chunk> chunks(UUID load);
+    /** Those of the finished chunks, by their numbers. */
+    SortedMap<Integer, String> markers(UUID load);
+
+    /** One chunk's, since a whole load's may not fit in memory. Empty if there is no such chunk. */
+    List<String> files(UUID load, int chunk);
 
     /** Replaces a chunk with the same number. */
     void saveChunk(UUID load, Chunk chunk);

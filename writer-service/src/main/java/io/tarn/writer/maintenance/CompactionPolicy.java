@@ -10,7 +10,6 @@ import java.util.List;
 
 /** Chooses the files worth rewriting, so that a row is rewritten only a few times in its life. */
 final class CompactionPolicy {
-    private static final long SMALL_BYTES = 8 << 20;
     /** Below this a file costs the same to rewrite whatever it holds. */
     private static final long TINY_BYTES = 32 << 10;
 
@@ -69,7 +68,7 @@ final class CompactionPolicy {
         long bytes = 0;
         for (int count = 1; count <= Math.min(bySize.size(), ROUND_FILES) && bytes < GROUP_BYTES; count++) {
             long largest = liveBytes(bySize.get(count - 1));
-            if (largest >= SMALL_BYTES) {
+            if (largest >= LiveFile.SMALL_BYTES) {
                 break;
             }
             if (count >= fewestFiles && largest <= bytes + TINY_BYTES) {

@@ -82,11 +82,11 @@ public final class FileSet {
 
     /** Gives new files, and those whose spec is not kept, the table's spec for them. */
     public void label(Predicate<PartitionSpec> kept, UnaryOperator<PartitionSpec> tableSpecs) {
-        var targets = new IdentityHashMap<PartitionSpec, PartitionSpec>();
+        var targets = new IdentityHashMap<PartitionSpec, FileCopier>();
         var survivors = new IdentityHashMap<PartitionSpec, Boolean>();
         for (LiveFile file : live.values()) {
             if (!file.committed || !survivors.computeIfAbsent(file.spec, kept::test)) {
-                file.relabel(targets.computeIfAbsent(file.spec, tableSpecs));
+                file.relabel(targets.computeIfAbsent(file.spec, spec -> new FileCopier(tableSpecs.apply(spec))));
             }
         }
     }
@@ -101,10 +101,12 @@ public final class FileSet {
         dirty.forEach(file -> removedDeletes.addAll(file.deleteFiles));
         var addedDeletes = Parallel.map(dirty, file -> writeDeletes(file, layout, io));
         var added = new ArrayList<DataFile>();
+        var copiers = new IdentityHashMap<PartitionSpec, FileCopier>();
         for (LiveFile file : live.values()) {
             if (!file.committed) {
                 added.add(file.data);
-                file.data = file.data.copyWithStats(layout.boundsWorthKeeping());
+                file.data = copiers.computeIfAbsent(file.spec, FileCopier::new)
+                        .copyWithBounds(file.data, layout.boundsWorthKeeping());
                 file.committed = true;
             }
         }

@@ -164,7 +164,7 @@ public final class Layout {
     }
 
     /** The ids of the columns whose bounds help to find a key. */
-    Set<Integer> boundsWorthKeeping() {
+    public Set<Integer> boundsWorthKeeping() {
         return shape.key().size() == 1 ? Set.of(key().columns().getFirst().fieldId()) : Set.of();
     }
 

@@ -13,6 +13,9 @@ import org.roaringbitmap.RoaringBitmap;
 
 /** A data file of a table, and which of its rows are deleted. One thread uses it at a time. */
 public final class LiveFile {
+    /** Compaction merges files below this size. */
+    public static final long SMALL_BYTES = 8 << 20;
+
     DataFile data;
     PartitionSpec spec;
     boolean committed;
@@ -67,11 +70,10 @@ public final class LiveFile {
         return () -> copy == null ? readDeleted(io, file, files) : copy;
     }
 
-    void relabel(PartitionSpec target) {
-        data = Specs.relabel(data, target);
-        deleteFiles =
-                deleteFiles.stream().map(file -> Specs.relabel(file, target)).toList();
-        spec = target;
+    void relabel(FileCopier target) {
+        data = target.copy(data);
+        deleteFiles = deleteFiles.stream().map(target::copy).toList();
+        spec = target.spec();
     }
 
     private static RoaringBitmap readDeleted(FileIO io, DataFile data, List<DeleteFile> deleteFiles) {

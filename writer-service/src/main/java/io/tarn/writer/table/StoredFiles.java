@@ -20,6 +20,16 @@ import org.apache.iceberg.io.FileIO;
 public record StoredFiles(List<DataFile> data, List<DeleteFile> deletes) {
     public static final StoredFiles NONE = new StoredFiles(List.of(), List.of());
 
+    private static final List<String> WITHOUT_COUNTS = List.of(
+            "content",
+            "file_path",
+            "file_format",
+            "partition",
+            "record_count",
+            "file_size_in_bytes",
+            "lower_bounds",
+            "upper_bounds");
+
     /** @param boundsOf the ids of the columns whose statistics are worth their memory */
     public static StoredFiles read(TableMetadata table, FileIO io, Set<Integer> boundsOf) {
         var snapshot = table.currentSnapshot();
@@ -29,7 +39,8 @@ public record StoredFiles(List<DataFile> data, List<DeleteFile> deletes) {
         return new StoredFiles(
                 readAll(
                         snapshot.dataManifests(io),
-                        manifest -> ManifestFiles.read(manifest, io, table.specsById()),
+                        manifest -> ManifestFiles.read(manifest, io, table.specsById())
+                                .select(WITHOUT_COUNTS),
                         file -> file.copyWithStats(boundsOf)),
                 readAll(
                         snapshot.deleteManifests(io),
