@@ -15,7 +15,9 @@ import io.tarn.common.problem.TarnException;
 import io.tarn.common.service.ServiceContext;
 import io.tarn.common.state.Definitions;
 import io.tarn.common.state.Events;
+import io.tarn.common.state.Leases;
 import io.tarn.common.state.StoredJob;
+import io.tarn.common.stream.WriterEndpoints;
 import io.vertx.core.Future;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -28,6 +30,7 @@ final class JobRoutes {
     private final Bus bus;
     private final Definitions definitions;
     private final Events events;
+    private final Leases leases;
     private final NameLocks locks;
 
     record VerifyOptions(boolean repair) {}
@@ -36,6 +39,7 @@ final class JobRoutes {
         bus = services.bus();
         definitions = services.definitions();
         events = services.events();
+        leases = services.leases();
         this.locks = locks;
     }
 
@@ -120,7 +124,8 @@ final class JobRoutes {
     private Nothing delete(String name) {
         definitions.delete(JOBS, name);
         unlessDeleted(bus.request(JobEndpoints.RECONCILE, name)).await();
-        return Nothing.NOTHING;
+        var stream = JobEndpoints.stream(name);
+        return bus.call(WriterEndpoints.DROP_LOADS, new WriterEndpoints.Open(stream, leases.claim(stream)));
     }
 
     private JobStatus steer(ApiCall call, Consumer<String> change) {

@@ -58,6 +58,7 @@ public final class WriterService extends VerticleBase {
     public Future<?> start() {
         serve(WriterEndpoints.OPEN, sessions::open);
         serve(WriterEndpoints.CLOSE, sessions::close);
+        serve(WriterEndpoints.DROP_LOADS, sessions::dropLoads);
         serve(WriterEndpoints.APPLY, apply -> sessions.get(apply.session()).apply(apply));
         serve(WriterEndpoints.COMMIT, commit -> sessions.get(commit.session()).commit(commit));
         serve(WriterEndpoints.FIND, find -> sessions.get(find.session()).find(find));
@@ -128,7 +129,7 @@ public final class WriterService extends VerticleBase {
                 () -> services.database().query("SELECT snapshot_id FROM snapshot_holds WHERE until > now()").stream()
                         .map(row -> row.getLong(0))
                         .collect(toSet());
-        var maintenance = new Maintenance(storage, services.warehouse(), holds, InstantSource.system());
+        var maintenance = new Maintenance(storage, services.warehouse(), holds, InstantSource.system(), Lane::new);
         return new Surroundings(
                 services.bus(), services.warehouse(), storage, new PostgresLoads(services.database()), maintenance);
     }

@@ -7,6 +7,8 @@ import io.tarn.common.batch.DataType;
 import io.tarn.common.batch.Field;
 import io.tarn.common.stream.Change;
 import io.tarn.common.stream.Operation;
+import io.tarn.common.stream.TableName;
+import io.tarn.common.stream.WriterEndpoints;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.Collections;
@@ -84,6 +86,25 @@ class LoadTest extends OneTable {
         assertThatThrownBy(() -> writeChunk(1, FIELDS, rows(9, 10, "a"))).hasMessageContaining("STREAM_BROKEN");
         assertThat(parquetFiles()).isEmpty();
         assertThat(TestLake.commit(stream)).isEqualTo(3);
+    }
+
+    @Test
+    void droppingAStreamsLoadsDeletesTheirFilesButNotThoseOfOneThatWasPublished() {
+        stream.stage(load, 1, NAME, SHAPE);
+        writeChunk(0, FIELDS, rows(0, 9, "a"));
+        var published = parquetFiles();
+        var unfinished = UUID.randomUUID();
+        stream.stage(unfinished, 2, new TableName("shop", "other"), SHAPE);
+        var chunk = stream.chunk(unfinished, 0);
+        chunk.write(Values.batch(FIELDS, rows(0, 9, "b")));
+        chunk.end("chunk 0");
+        lake.catalog.losesNextReply = true;
+        assertThatThrownBy(this::publish).hasMessageContaining("TIMED_OUT");
+
+        lake.bus.call(WriterEndpoints.DROP_LOADS, new WriterEndpoints.Open("stream", 2));
+
+        assertThat(parquetFiles()).isEqualTo(published);
+        assertThat(lake.loads.list("stream")).isEmpty();
     }
 
     @Test

@@ -130,7 +130,12 @@ class StreamTest extends OneTable {
         commit();
 
         var table = lake.table(1);
-        var file = table.newScan().includeColumnStats().planFiles().iterator().next().file();
+        var file = table.newScan()
+                .includeColumnStats()
+                .planFiles()
+                .iterator()
+                .next()
+                .file();
         Function<Map<Integer, ByteBuffer>, List<String>> texts = bounds -> table.schema().columns().stream()
                 .map(column -> Conversions.fromByteBuffer(column.type(), bounds.get(column.fieldId()))
                         .toString())

@@ -11,6 +11,7 @@ import io.tarn.writer.index.IndexStore;
 import io.tarn.writer.maintenance.Maintenance;
 import io.tarn.writer.parquet.PageCache;
 import io.tarn.writer.session.Surroundings;
+import io.tarn.writer.storage.Lane;
 import io.tarn.writer.storage.MemoryBudget;
 import io.tarn.writer.storage.Storage;
 import io.tarn.writer.storage.WriterMetrics;
@@ -21,6 +22,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -40,7 +42,7 @@ final class TestLake implements AutoCloseable {
     final Bus bus;
 
     private final Vertx vertx = Vertx.vertx();
-    private final Maintenance maintenance;
+    private final List<Lane> maintenanceLanes = new ArrayList<>();
     private volatile Duration ahead = Duration.ZERO;
 
     TestLake(Path folder, long bufferBytes) {
@@ -56,8 +58,8 @@ final class TestLake implements AutoCloseable {
                 new PageCache(64 << 20),
                 budget,
                 WriterMetrics.register(new SimpleMeterRegistry(), budget));
-        maintenance = new Maintenance(
-                storage, warehouse, () -> holds, () -> Instant.now().plus(ahead));
+        var maintenance = new Maintenance(
+                storage, warehouse, () -> holds, () -> Instant.now().plus(ahead), this::newLane);
         vertx.deployVerticle(new WriterService(new Surroundings(bus, warehouse, storage, loads, maintenance)))
                 .await();
     }
@@ -75,7 +77,12 @@ final class TestLake implements AutoCloseable {
     }
 
     void awaitMaintenance() {
-        maintenance.settled().join();
+        maintenanceLanes.forEach(lane -> lane.run(() -> {}).join());
+    }
+
+    private Lane newLane() {
+        maintenanceLanes.add(new Lane());
+        return maintenanceLanes.getLast();
     }
 
     Table table(int number) {

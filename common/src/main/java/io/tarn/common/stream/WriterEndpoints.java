@@ -37,6 +37,8 @@ public final class WriterEndpoints {
     public static final Endpoint<ChunkRows, Nothing> CHUNK_ROWS = Endpoint.slow("writer.chunk-rows");
     /** Answers once the chunk would survive a restart. */
     public static final Endpoint<ChunkEnd, Nothing> CHUNK_END = Endpoint.slow("writer.chunk-end");
+    /** Ends the session and deletes the stream's unpublished loads. The fence must be new, so that no commit can still publish one. */
+    public static final Endpoint<Open, Nothing> DROP_LOADS = Endpoint.slow("writer.drop-loads");
 
     /** The positions that these position delete files delete, by data file. */
     public static final Endpoint<List<DeleteFile>, Map<String, RoaringBitmap>> READ_DELETES =

@@ -101,7 +101,7 @@ public final class Loads {
     }
 
     /**
-     * After a commit, which proves that no earlier one is still on its way to publish them.
+     * After a commit or a new fence, which proves that no earlier commit is still on its way to publish them.
      *
      * @param inTables the files that the commit added
      */

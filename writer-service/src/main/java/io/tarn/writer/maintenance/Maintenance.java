@@ -42,30 +42,30 @@ public final class Maintenance {
     private final Warehouse warehouse;
     private final Supplier<Set<Long>> holds;
     private final InstantSource clock;
-    private final Lane quickCompactions = new Lane();
-    private final Lane longCompactions = new Lane();
-    private final Lane orphanSearches = new Lane();
+    private final Lane quickCompactions;
+    private final Lane longCompactions;
+    private final Lane orphanSearches;
     /** A table keeps to one, since finding what to delete reads the manifests that a later expiry deletes. */
-    private final List<Lane> deletions =
-            Stream.generate(Lane::new).limit(DELETION_LANES).toList();
+    private final List<Lane> deletions;
 
     /** By stream, since a session may be short. */
     private final Map<String, Instant> nextOrphanSearch = new ConcurrentHashMap<>();
 
     /** @param holds the ids of the snapshots that other services still need */
-    public Maintenance(Storage storage, Warehouse warehouse, Supplier<Set<Long>> holds, InstantSource clock) {
+    public Maintenance(
+            Storage storage,
+            Warehouse warehouse,
+            Supplier<Set<Long>> holds,
+            InstantSource clock,
+            Supplier<Lane> lanes) {
         this.storage = storage;
         this.warehouse = warehouse;
         this.holds = holds;
         this.clock = clock;
-    }
-
-    /** Completes when the work given so far is done. */
-    public CompletableFuture<Void> settled() {
-        return CompletableFuture.allOf(
-                Stream.concat(Stream.of(quickCompactions, longCompactions, orphanSearches), deletions.stream())
-                        .map(lane -> lane.run(() -> {}))
-                        .toArray(CompletableFuture[]::new));
+        quickCompactions = lanes.get();
+        longCompactions = lanes.get();
+        orphanSearches = lanes.get();
+        deletions = Stream.generate(lanes).limit(DELETION_LANES).toList();
     }
 
     public Instant now() {

@@ -78,6 +78,13 @@ public final class Session {
         return cursors.nextPage(cursor);
     }
 
+    CompletableFuture<Nothing> dropLoads() {
+        return onLane(() -> {
+            state.loads().keepOnly(Set.of(), Set.of());
+            return Nothing.NOTHING;
+        });
+    }
+
     public CompletableFuture<List<String>> stage(WriterEndpoints.Stage stage) {
         return onLane(() -> state.withinBudget(stage.table(), table -> table.stage(stage, state.loads())));
     }

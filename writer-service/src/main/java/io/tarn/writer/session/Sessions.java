@@ -65,6 +65,20 @@ public final class Sessions {
         });
     }
 
+    /** Reads no table unless there is a load, so a stream whose tables are damaged can still be deleted. */
+    public CompletableFuture<Nothing> dropLoads(WriterEndpoints.Open request) {
+        return new Lane().run(() -> {
+            if (!around.loads().list(request.stream()).isEmpty()) {
+                var id = open(request).join().session();
+                try {
+                    get(id).dropLoads().join();
+                } finally {
+                    close(id).join();
+                }
+            }
+        });
+    }
+
     public Session get(UUID id) {
         var session = open.get(id);
         if (session == null) {
