@@ -5,7 +5,6 @@ import io.tarn.cdc.table.Projection;
 import io.tarn.cdc.table.Role;
 import io.tarn.cdc.table.Target;
 import io.tarn.common.batch.DataType;
-import io.tarn.common.batch.DataType.Decimal;
 import io.tarn.common.batch.DataType.Primitive;
 import io.tarn.common.stream.Change;
 import java.util.HashMap;
@@ -42,7 +41,7 @@ final class Alteration {
                 target.role() == Role.HISTORY || (altered.keepsRows() && keepsValues() && keepsUnmapped(formerNames));
         if (!exact
                 || !formerNames.entrySet().stream()
-                        .allMatch(names -> widens(typeOf(before, names.getValue()), typeOf(after, names.getKey())))) {
+                        .allMatch(names -> typeOf(before, names.getValue()).widensTo(typeOf(after, names.getKey())))) {
             job.lifecycle().reload(target, "an ALTER TABLE changed its rows", false);
         } else if (!after.shape().equals(before.shape())
                 || !formerNames.equals(SchemaFollower.sameNames(after.shape().names()))) {
@@ -88,15 +87,5 @@ final class Alteration {
                 .fields()
                 .get(projection.shape().names().indexOf(column))
                 .type();
-    }
-
-    private static boolean widens(DataType from, DataType to) {
-        return from.equals(to)
-                || (from == Primitive.INT && to == Primitive.LONG)
-                || (from == Primitive.FLOAT && to == Primitive.DOUBLE)
-                || (from instanceof Decimal narrow
-                        && to instanceof Decimal wide
-                        && narrow.scale() == wide.scale()
-                        && narrow.precision() <= wide.precision());
     }
 }

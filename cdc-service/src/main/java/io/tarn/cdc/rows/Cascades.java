@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -104,10 +105,12 @@ final class Cascades {
                 .orElse(null);
         var children = state == null ? null : new Children(outbox, collations, link, state, tables.projection(state));
         var fields = parents.fieldsNamed(referenced);
+        var parent = requireNonNull(tables.definition(link.key().parent()));
+        boolean copiesValues = after != null && action == Action.CASCADE;
         if (state == null
                 || children == null
-                || !children.canBeFound(
-                        fields, requireNonNull(tables.definition(link.key().parent())))) {
+                || !children.canBeFound(fields, parent)
+                || (copiesValues && !children.arePaddedAs(fields, parent))) {
             giveUp(link);
             return;
         }
@@ -117,7 +120,7 @@ final class Cascades {
             children.find(
                     asReferences.apply(parents.select(parents.before(), referenced, affected)),
                     all,
-                    rows -> update(link, state, rows, null));
+                    rows -> update(link, state, rows, link.key().columns(), null));
         } else if (after == null) {
             children.find(
                     asReferences.apply(parents.select(parents.before(), referenced, affected)),
@@ -126,10 +129,15 @@ final class Cascades {
         } else {
             for (int row : affected) {
                 var moved = asReferences.apply(parents.select(after, referenced, row));
+                // The other columns keep the child's own spelling.
+                var changed = IntStream.range(0, referenced.size())
+                        .filter(column -> parents.differs(List.of(referenced.get(column)), row))
+                        .mapToObj(link.key().columns()::get)
+                        .toList();
                 children.find(
                         asReferences.apply(parents.select(parents.before(), referenced, row)),
                         all,
-                        rows -> update(link, state, rows, moved));
+                        rows -> update(link, state, rows, changed, moved));
             }
         }
     }
@@ -176,10 +184,9 @@ final class Cascades {
     }
 
     /** @param reference the one row that holds the new values; null to set NULL */
-    private void update(Link link, Target state, Batch rows, @Nullable Batch reference) {
+    private void update(Link link, Target state, Batch rows, List<String> changed, @Nullable Batch reference) {
         var projection = tables.projection(state);
-        var referring = link.key().columns();
-        if (link.child().computedFrom(referring).stream()
+        if (link.child().computedFrom(changed).stream()
                 .anyMatch(column -> projection.names().contains(column.name()))) {
             giveUp(link);
             return;
@@ -188,24 +195,24 @@ final class Cascades {
         for (int row = 0; row < rows.size(); row++) {
             for (int column = 0; column < projection.names().size(); column++) {
                 var name = projection.names().get(column);
-                if (!referring.contains(name)) {
+                if (!changed.contains(name)) {
                     out.appendFrom(column, rows, column, name, row);
                 } else if (reference == null) {
                     out.column(column).appendNull();
                 } else {
-                    out.appendFrom(column, reference, referring.indexOf(name), name, 0);
+                    out.appendFrom(column, reference, link.key().columns().indexOf(name), name, 0);
                 }
             }
             out.endRow();
         }
         var updated = out.build();
-        if (!projection.isKeyed() || !Collections.disjoint(referring, projection.identity())) {
+        if (!projection.isKeyed() || !Collections.disjoint(changed, projection.identity())) {
             lane.send(state, rows, Collections.nCopies(rows.size(), Op.DELETE));
         }
         lane.send(state, updated, Collections.nCopies(rows.size(), Op.UPDATE));
         follow(
                 state.source(),
-                new ParentRows(projection.fields(), projection::isPlain, rows, updated, Set.copyOf(referring)));
+                new ParentRows(projection.fields(), projection::isPlain, rows, updated, Set.copyOf(changed)));
     }
 
     private void giveUp(Link link) {

@@ -10,6 +10,7 @@ import io.tarn.cdc.table.Projection;
 import io.tarn.cdc.table.Target;
 import io.tarn.cdc.table.ValueText;
 import io.tarn.cdc.type.Collation;
+import io.tarn.cdc.type.MysqlType;
 import io.tarn.common.batch.Batch;
 import io.tarn.common.batch.BatchBuilder;
 import io.tarn.common.batch.DataType;
@@ -51,14 +52,20 @@ final class Children {
                     && (type == DataType.Primitive.STRING
                             ? projection.isPlain(column.name())
                                     && (column.type().collation() != null
-                                            || column.type()
-                                                    .equals(parent.columns()
-                                                            .get(parent.indexOf(referenced
-                                                                    .get(index)
-                                                                    .name()))
-                                                            .type()))
+                                            || column.type().equals(typeOf(parent, referenced.get(index))))
                             : projection.names().contains(column.name()));
         });
+    }
+
+    /** Between a CHAR and a VARCHAR, the padding that a copied value gets does not show in the parent's row. */
+    boolean arePaddedAs(List<Field> referenced, TableDefinition parent) {
+        return IntStream.range(0, columns.size())
+                .allMatch(index -> columns.get(index).type().isPadded()
+                        == typeOf(parent, referenced.get(index)).isPadded());
+    }
+
+    private static MysqlType typeOf(TableDefinition table, Field column) {
+        return table.columns().get(table.indexOf(column.name())).type();
     }
 
     /** The parents' values as the lake holds them in the referring columns. */

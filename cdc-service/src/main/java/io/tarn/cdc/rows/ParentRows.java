@@ -30,13 +30,21 @@ record ParentRows(
 
     /** The rows whose children are affected: those with no NULL in the columns, and for an update a change in them. */
     int[] affected(List<String> names) {
-        var hasher = new RowHasher(fields, names);
         return IntStream.range(0, before.size())
                 .filter(row -> names.stream()
                         .noneMatch(name -> before.column(indexOf(name)).isNull(row)
                                 && !before.unmappedValues(row).containsKey(name)))
-                .filter(row -> after == null || !hasher.hash(before, row).equals(hasher.hash(after, row)))
+                .filter(row -> differs(names, row))
                 .toArray();
+    }
+
+    /** By its bytes, as InnoDB decides it. A deleted row differs in every column. */
+    boolean differs(List<String> names, int row) {
+        if (after == null) {
+            return true;
+        }
+        var hasher = new RowHasher(fields, names);
+        return !hasher.hash(before, row).equals(hasher.hash(after, row));
     }
 
     Batch select(Batch image, List<String> names, int... rows) {

@@ -41,7 +41,8 @@ record BinaryType(Storage storage) implements MysqlType {
                         && storage.length() >= old.storage.length());
     }
 
-    private boolean isPadded() {
+    @Override
+    public boolean isPadded() {
         return storage.layout() == Layout.FIXED;
     }
 

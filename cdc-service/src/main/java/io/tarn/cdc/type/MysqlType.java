@@ -95,4 +95,9 @@ public sealed interface MysqlType
     default Optional<MysqlType> convertedTo(Collation collation) {
         return Optional.of(this);
     }
+
+    /** Whether MySQL fills short values up to the declared length. */
+    default boolean isPadded() {
+        return false;
+    }
 }

@@ -72,7 +72,8 @@ record TextType(Storage storage, Collation collation) implements MysqlType {
         return Optional.of(new TextType(needed, target));
     }
 
-    private boolean isPadded() {
+    @Override
+    public boolean isPadded() {
         return storage.layout() == Layout.FIXED;
     }
 

@@ -7,10 +7,25 @@ import java.math.BigInteger;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import org.apache.iceberg.types.TypeUtil;
+import org.apache.iceberg.types.Types;
 
 /** A column's type, and the vector that holds its values. Every value may be null. */
 public sealed interface DataType {
     Vector newVector(int capacity);
+
+    /** Whether Iceberg can read stored values of this type as the other. */
+    default boolean widensTo(DataType other) {
+        return equals(other)
+                || (isFlat(this)
+                        && isFlat(other)
+                        && TypeUtil.isPromotionAllowed(
+                                Types.fromPrimitiveString(toString()), Types.fromPrimitiveString(other.toString())));
+    }
+
+    private static boolean isFlat(DataType type) {
+        return type instanceof Primitive || type instanceof Decimal;
+    }
 
     default boolean isNested() {
         return !(this instanceof Primitive || this instanceof Decimal);

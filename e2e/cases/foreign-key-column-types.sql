@@ -1,0 +1,17 @@
+-- Foreign key actions over many column types, dates that do not exist, other letter case, and a child with no key.
+-- phase: before
+CREATE TABLE p (a BIGINT UNSIGNED, b DATETIME(3), c DECIMAL(30,2), d BINARY(4), e CHAR(5) CHARSET latin1, u INT UNIQUE, PRIMARY KEY (a,b,c,d,e));
+CREATE TABLE k (a BIGINT UNSIGNED, b DATETIME(3), c DECIMAL(30,2), d BINARY(4), e CHAR(9) CHARSET latin1, j JSON, FOREIGN KEY (a,b,c,d,e) REFERENCES p (a,b,c,d,e) ON DELETE CASCADE ON UPDATE CASCADE);
+CREATE TABLE v (id INT PRIMARY KEY, u INT, w INT AS (id*2) VIRTUAL, ts TIMESTAMP DEFAULT '2020-01-01' ON UPDATE CURRENT_TIMESTAMP, FOREIGN KEY (u) REFERENCES p (u) ON DELETE SET NULL ON UPDATE CASCADE);
+SET sql_mode='';
+INSERT INTO p VALUES (18446744073709551615,'2020-01-01 01:01:01.5',1.5,X'01','über',1),(2,'0000-00-00',2,X'02','b',2),(3,'2020-00-01',2,X'02','b',NULL),(4,'2020-01-01',2,X'02','b',4);
+INSERT INTO k SELECT a,b,c,d,UPPER(e),'{"a":1}' FROM p;
+INSERT INTO k SELECT * FROM k;
+INSERT INTO k VALUES (2,NULL,2,X'02','b',NULL);
+INSERT INTO v (id,u) VALUES (1,1),(2,2),(3,NULL),(4,4);
+-- phase: after
+SET sql_mode='';
+UPDATE p SET c=7.25, u=11 WHERE u=1;
+DELETE FROM p WHERE a=2;
+UPDATE p SET b='2021-00-00' WHERE a=3;
+UPDATE p SET u=NULL WHERE a=4;
