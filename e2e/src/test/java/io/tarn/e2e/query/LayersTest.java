@@ -140,6 +140,15 @@ class LayersTest {
     }
 
     @Test
+    void aCountIsALongAndAHashKeepsAllItsBits() {
+        layers.silver("counts", List.of("status"), "SELECT status, count() AS n FROM @orders GROUP BY status");
+        layers.silver("hashes", List.of("id"), "SELECT id, cityHash64(id) AS hash FROM @orders");
+        layers.assertEqualsItsSql("hashes");
+        layers.assertEqualsItsSql("counts");
+        assertThat(layers.sql("SELECT max(n) / 2 FROM #counts")).containsExactly(List.of("1.5"));
+    }
+
+    @Test
     void aKeyThatComesToRepeatLeavesTheOldRowsUntilItIsMended() {
         layers.silver("one", List.of("user_id"), "SELECT user_id, amount FROM @orders WHERE status = 'new'");
         layers.refresh("one");

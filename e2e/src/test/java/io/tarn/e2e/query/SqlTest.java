@@ -206,6 +206,11 @@ class SqlTest {
         assertThat(HTTP.sql(with(query, "format", "parquet")).body())
                 .startsWith("PAR1")
                 .endsWith("PAR1");
+        var digits = "1.12345678901234567891";
+        assertThat(HTTP.sql(Map.of(
+                                "sql", "SELECT {d:Decimal(38, 20)}", "parameters", Map.of("d", new BigDecimal(digits))))
+                        .body())
+                .contains('"' + digits + '"');
         assertThat(TARN.api().sql("SELECT number, 'é' FROM numbers(100000)").rows())
                 .hasSize(100_000);
     }

@@ -39,6 +39,9 @@ public final class Cube {
         measures = spec.measures().entrySet().stream()
                 .map(measure -> Measure.of(measure.getKey(), measure.getValue(), functions))
                 .toList();
+        if (measures.stream().allMatch(measure -> measure.states().isEmpty())) {
+            throw TarnException.invalid("no measure has an aggregate. Write one like sum(amount).");
+        }
         var names = new HashSet<String>();
         Stream.concat(dimensionNames().stream(), spec.measures().keySet().stream())
                 .filter(name -> !names.add(name) || name.isBlank() || name.startsWith("_"))

@@ -13,7 +13,7 @@ import org.apache.iceberg.SnapshotSummary;
 /** What a table's metadata says of the time between the snapshot that a layer reflects and a later one. */
 record History(Version now, Mark.Input reflected) {
     /** Below this, reading a compaction's rows as changes that cancel costs less than stepping around it. */
-    private static final long LARGE_COMPACTION_ROWS = 20_000;
+    private static final long LARGE_COMPACTION_ROWS = Long.getLong("tarn.layer.largeCompactionRows", 20_000);
 
     record Stretch(Version from, Version to) {}
 

@@ -37,17 +37,22 @@ final class Conversions {
 
     private final Column column;
     private final boolean binary;
+    private final boolean fullUnsigned;
     private final Tokens tokens;
 
-    private Conversions(Column column, boolean binary) {
+    private Conversions(Column column, boolean binary, boolean fullUnsigned) {
+        this.fullUnsigned = fullUnsigned;
         this.column = column;
         this.binary = binary;
         tokens = new Tokens(column.type());
     }
 
-    /** @param binary whether the column's strings are bytes, which ClickHouse cannot tell from text */
-    static Conversion of(Column column, boolean binary) {
-        var conversions = new Conversions(column, binary);
+    /**
+     * @param binary whether the column's strings are bytes, which ClickHouse cannot tell from text
+     * @param fullUnsigned whether a UInt64 may use all its bits. Most are counts, which divide badly as decimals.
+     */
+    static Conversion of(Column column, boolean binary, boolean fullUnsigned) {
+        var conversions = new Conversions(column, binary, fullUnsigned);
         return conversions.of(conversions.tokens.all());
     }
 
@@ -76,7 +81,7 @@ final class Conversions {
             case "Int32" -> number(INT, text, RowBinary::int32);
             case "UInt32" -> number(LONG, text, source -> Integer.toUnsignedLong(source.int32()));
             case "Int64" -> number(LONG, text, RowBinary::int64);
-            case "UInt64" -> decimal(20, 0);
+            case "UInt64" -> fullUnsigned ? decimal(20, 0) : number(LONG, text, this::count);
             case "Float32" -> number(FLOAT, text, RowBinary::int32);
             case "Float64" -> number(DOUBLE, text, RowBinary::int64);
             case "Decimal" -> decimal(integer(arguments.getFirst()), integer(arguments.getLast()));
@@ -93,6 +98,14 @@ final class Conversions {
             case "Enum8", "Enum16", "UUID", "IPv4", "IPv6", "Int128", "UInt128", "Int256", "UInt256" -> string();
             default -> throw refusal("has the type %s, which the lake lacks. CAST it to another".formatted(text));
         };
+    }
+
+    private long count(RowBinary source) {
+        long value = source.int64();
+        if (value < 0) {
+            throw refusal("has a value that is too large for a long. Wrap it in toUInt64()");
+        }
+        return value;
     }
 
     private int integer(Span argument) {

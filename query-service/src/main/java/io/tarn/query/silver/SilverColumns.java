@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 
 import io.tarn.common.batch.Batch;
 import io.tarn.common.batch.BatchBuilder;
+import io.tarn.common.batch.DataType;
 import io.tarn.common.batch.Field;
 import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
@@ -35,8 +36,13 @@ final class SilverColumns {
                 .filter(column -> column.type().typeId() == TypeID.BINARY)
                 .map(NestedField::name)
                 .collect(toSet());
+        var tokens = layer.query().tokens();
+        boolean fullUnsigned = IntStream.range(0, tokens.size())
+                .anyMatch(index -> tokens.get(index).text().contains("UInt64")
+                        || (tokens.isCall(index)
+                                && tokens.get(index).text().matches(".*(Hash|MD5|Fingerprint|xxh3|rand64).*")));
         conversions = columns.stream()
-                .map(column -> Conversions.of(column, binary.contains(column.name())))
+                .map(column -> Conversions.of(column, binary.contains(column.name()), fullUnsigned))
                 .toArray(Conversion[]::new);
         var fields = IntStream.range(0, conversions.length)
                 .mapToObj(index -> new Field(columns.get(index).name(), conversions[index].type()))
@@ -49,6 +55,14 @@ final class SilverColumns {
                 spec.retention() == null ? USUAL_RETENTION : spec.retention().duration());
         spec.partition().check(spec.table(), fields);
         spec.key().forEach(name -> checkKeyColumn(layer, name));
+    }
+
+    boolean hasOneIntegerKey() {
+        var key = shape.fields().stream()
+                .filter(field -> shape.key().contains(field.name()))
+                .map(Field::type)
+                .toList();
+        return key.equals(List.of(DataType.Primitive.INT)) || key.equals(List.of(DataType.Primitive.LONG));
     }
 
     TableShape shape() {

@@ -147,7 +147,7 @@ public final class SilverTable implements Target {
     private SilverColumns checkedColumns(Inputs inputs) {
         var columns = new SilverColumns(layer, inputs, clickHouse);
         var key = layer.spec().key();
-        if (!key.isEmpty()) {
+        if (!key.isEmpty() && !(columns.hasOneIntegerKey() && lowBitsDiffer(key.getFirst(), inputs))) {
             var repeated = clickHouse.rows(
                     "SELECT toValidUTF8(toString(tuple(%1$s))), count() FROM (%2$s) GROUP BY %1$s HAVING count() > 1 LIMIT 1"
                             .formatted(Quote.names(key), inputs.pinned(layer.query())),
@@ -164,6 +164,13 @@ public final class SilverTable implements Target {
             }
         }
         return columns;
+    }
+
+    /** A quick proof that most integer keys are unique. */
+    private boolean lowBitsDiffer(String column, Inputs inputs) {
+        var query = "SELECT groupBitmap(toUInt32(%s)) = count() FROM (%s)"
+                .formatted(Quote.name(column), inputs.pinned(layer.query()));
+        return clickHouse.rows(query, inputs.options()).getFirst().get(0).asBoolean();
     }
 
     /** They stay the same until an input's columns change, and that leads to a rebuild. */

@@ -29,7 +29,7 @@ final class TimeTravel {
                         ErrorCode.INVALID_SQL,
                         "the parameter '%s' has no value. Give it under 'parameters'.".formatted(value));
             }
-            value = given.isNumber() ? given.decimalValue().toPlainString() : given.asText();
+            value = given.asText();
         }
         return table.at(asOf.byTime() ? atTime(table, time(value.strip())) : withId(table, value));
     }

@@ -72,6 +72,11 @@ public final class Guard {
         if (tokens.get(index).is("INSERT") && tokens.get(index + 1).is("INTO")) {
             throw refusal("INSERT", "SQL is read-only.");
         }
+        if (tokens.get(index).is("TOTALS")
+                && tokens.get(index - 1).is("WITH")
+                && !tokens.get(index + 1).is("AS")) {
+            throw refusal("WITH TOTALS", "Results have no place for it, so use WITH ROLLUP.");
+        }
         if (tokens.get(index).is("Identifier") && tokens.get(index - 1).is(":")) {
             throw refusal("a parameter of type Identifier", "Write the name in the SQL.");
         }
