@@ -56,7 +56,9 @@ class LayerPropertyTest {
                 CREATE TABLE users (id INT PRIMARY KEY, name VARCHAR(9), country INT);
                 CREATE TABLE orders (id INT PRIMARY KEY, user_id INT, status VARCHAR(20), day DATE, amount DECIMAL(8,2))""");
         shop.execute(changes(150));
-        try (var tarn = Rig.newTarn().withJavaOptions("-Dtarn.layer.largeCompactionRows=10").start();
+        try (var tarn = Rig.newTarn()
+                        .withJavaOptions("-Dtarn.layer.largeCompactionRows=10")
+                        .start();
                 var layers = new Layers(tarn.replicate(
                         shop, Map.of("tables", Map.of("orders", Map.of("partition", "/{day, year}")))))) {
             define(layers);
