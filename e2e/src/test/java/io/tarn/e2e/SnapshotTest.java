@@ -49,7 +49,7 @@ class SnapshotTest {
                         List.of(
                                 "k CHAR(9) CHARACTER SET latin1 NOT NULL UNIQUE",
                                 "CONCAT(ELT(1 + n MOD 3, 'Ü', 'y', 'Z'), n)"),
-                "bytes", List.of("k BINARY(16) PRIMARY KEY", "UNHEX(MD5(n))"),
+                "bytes", List.of("k BINARY(16) PRIMARY KEY", "UNHEX(LEFT(SHA2(n, 256), 32))"),
                 "money", List.of("k DECIMAL(30,10) PRIMARY KEY", "10000000000000000000 + n * 0.0000000001"),
                 "moments", List.of("k TIMESTAMP(6) PRIMARY KEY", "FROM_UNIXTIME(1700000000 + n * 0.000003)"),
                 "pairs", List.of("a INT, b VARCHAR(9), PRIMARY KEY (a, b)", "n DIV 950, n"));

@@ -115,6 +115,9 @@ class SourceLifeTest {
             try (var replica = Mysql.forTests(folder, replicaFlags)) {
                 var onReplica = new Job(job.tarn(), job.name(), replica.database(source.name()));
                 replica.database("").execute("FLUSH BINARY LOGS; FLUSH BINARY LOGS", follow(primary));
+                if (Mysql.isMariadb()) {
+                    replica.database("").execute("SET sql_log_bin = 0; GRANT SLAVE MONITOR ON *.* TO tarn@localhost");
+                }
                 job.sync();
                 job.pause();
                 source.execute(CHANGE);

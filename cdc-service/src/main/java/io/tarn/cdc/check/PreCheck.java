@@ -90,7 +90,7 @@ public final class PreCheck {
                     reader.readTransaction(BinlogListener.DEAF);
                 }
             });
-            if (!source.replicaStatus().isEmpty()) {
+            if (isReplica()) {
                 var variable = source.server().variable("log_replica_updates").isEmpty()
                         ? "log_slave_updates"
                         : "log_replica_updates";
@@ -101,6 +101,14 @@ public final class PreCheck {
                         "Restart this replica with --%s.".formatted(variable.replace('_', '-')));
             }
         }
+    }
+
+    /** MariaDB shows its replica status only to some users, but this variable to all. */
+    private boolean isReplica() {
+        return !source.replicaStatus().isEmpty()
+                || "ON"
+                        .equals(source.firstRow("SHOW GLOBAL STATUS LIKE 'Slave_running'")
+                                .get("Value"));
     }
 
     private void retention() {
