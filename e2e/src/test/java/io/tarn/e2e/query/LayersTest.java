@@ -202,6 +202,19 @@ class LayersTest {
     }
 
     @Test
+    void aRollupIsRefusedWhileTheTableIsOfAnEarlierDefinition() {
+        layers.silver("orders", List.of("id"), ORDERS);
+        layers.put("totals", TOTALS);
+        layers.refresh("totals");
+        var edited = new HashMap<String, Object>(TOTALS);
+        edited.putAll(Map.of("paused", true, "where", "amount > 0"));
+        layers.put("totals", edited);
+
+        assertThatThrownBy(() -> layers.api().rollup(layers.id("totals"), List.of()))
+                .hasMessageContaining("earlier definition");
+    }
+
+    @Test
     void readersSeeWholeStatesWhileLayersChangeAndAreRedefined() {
         layers.silver("orders", List.of("id"), ORDERS);
         layers.put("totals", TOTALS);

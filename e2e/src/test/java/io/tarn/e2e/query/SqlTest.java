@@ -167,6 +167,10 @@ class SqlTest {
         assertThat(value("SELECT max(toDate(at)) FROM @kinds")).isEqualTo("9999-12-31");
         assertThat(value("SELECT concat(toDate('1950-01-02'), DATE '9999-01-02', '1000-01-02'::Date32)"))
                 .isEqualTo("1950-01-029999-01-021000-01-02");
+        assertThat(value("SELECT concat(toDateTime('1960-01-02 03:04:05', 'UTC'), 0 ? NULL : toDate('1960-01-02'))"))
+                .isEqualTo("1960-01-02 03:04:051960-01-02");
+        assertThatThrownBy(() -> value("SELECT CAST('1960-01-01' AS Nullable(Date))"))
+                .hasMessageContaining("Date");
         assertThatThrownBy(() -> value("SELECT due FROM @far"))
                 .hasMessageContainingAll("column 'due'", "9999-12-31", "type string");
         assertThat(HTTP.asBiTool(named("SELECT due FROM @far"))).contains("out of allowed Date32 range", "column: due");

@@ -52,9 +52,10 @@ public final class GoldTables {
                         row -> parse(row.get(2).asText())));
     }
 
+    /** A table that someone has renamed or copied carries the mark too, but is theirs. */
     public void dropAllOf(String layer, Predicate<TableName> which) {
         all().forEach((name, mark) -> {
-            if (mark.layer().equals(layer) && which.test(name)) {
+            if (mark.layer().equals(layer) && mark.table().equals(name) && which.test(name)) {
                 clickHouse.execute("DROP TABLE " + Quote.name(name));
             }
         });

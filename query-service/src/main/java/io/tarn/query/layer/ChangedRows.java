@@ -39,6 +39,10 @@ public final class ChangedRows {
     }
 
     Step between(Version from, Version to) {
+        if (Stream.of("_file", "_row_number").anyMatch(name -> to.schema().findField(name) != null)) {
+            throw new NeedsRebuild(
+                    "a column of %s hides the one by which ClickHouse tells a row's place".formatted(to.name()));
+        }
         var before = new FileList(from);
         var after = new FileList(to);
         var deletedBefore = before.positionsNotIn(after);

@@ -1,5 +1,6 @@
 package io.tarn.query.layer;
 
+import io.tarn.common.stream.TableName;
 import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
@@ -10,15 +11,23 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a layer's table reflects. It is stored with the rows and changes with them at one stroke.
  *
+ * @param table the name it was built under
  * @param definition the fingerprint of the definition that the table was built by
  * @param content changes whenever the rows may have
  */
-public record Mark(String layer, String definition, String content, Instant at, Map<String, Input> inputs) {
+public record Mark(
+        String layer, TableName table, String definition, String content, Instant at, Map<String, Input> inputs) {
     /** @param identity a lake table's UUID, or a gold table's content */
     public record Input(String identity, @Nullable Long snapshot) {}
 
     public static Mark fresh(Layer layer, Map<String, Input> inputs) {
-        return new Mark(layer.name(), layer.fingerprint(), UUID.randomUUID().toString(), Instant.now(), inputs);
+        return new Mark(
+                layer.name(),
+                layer.table(),
+                layer.fingerprint(),
+                UUID.randomUUID().toString(),
+                Instant.now(),
+                inputs);
     }
 
     /** By table, of those inputs that have one. */
@@ -31,6 +40,6 @@ public record Mark(String layer, String definition, String content, Instant at, 
 
     /** For when the inputs have new snapshots, but the rows stay as they are. */
     public Mark movedTo(Map<String, Input> later) {
-        return new Mark(layer, definition, content, at, later);
+        return new Mark(layer, table, definition, content, at, later);
     }
 }

@@ -107,6 +107,15 @@ public final class Layers {
     public Question rollup(LayerEndpoints.Rollup rollup) {
         var layer = get(rollup.layer()).layer();
         var cube = cube(layer);
+        if (workshop.goldTables()
+                .mark(layer.table())
+                .filter(mark -> !mark.definition().equals(layer.fingerprint()))
+                .isPresent()) {
+            throw new TarnException(
+                    ErrorCode.CONFLICT,
+                    "layer '%s' still holds the states of its earlier definition. Refresh it first."
+                            .formatted(layer.name()));
+        }
         var by = rollup.by();
         var gold = cube.rollup(by);
         return graph().upstreamOf(layer).stream()

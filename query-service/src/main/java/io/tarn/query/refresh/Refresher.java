@@ -1,6 +1,8 @@
 package io.tarn.query.refresh;
 
 import io.micrometer.core.instrument.Timer;
+import io.tarn.common.problem.ErrorCode;
+import io.tarn.common.problem.TarnException;
 import io.tarn.common.query.LayerStatus.Method;
 import io.tarn.common.query.LayerStatus.Refresh;
 import io.tarn.query.lake.Lake;
@@ -99,6 +101,12 @@ final class Refresher {
             return done(Method.INCREMENTAL, "its SQL lets changes be applied where they fall", rows, start);
         } catch (NeedsRebuild unprovable) {
             return rebuild(inputs, unprovable.reason(), start);
+        } catch (TarnException refused) {
+            // The difference pairs old rows with new ones, which can fail where the SQL itself would not.
+            if (refused.code() != ErrorCode.INVALID_SQL && refused.code() != ErrorCode.TOO_LARGE) {
+                throw refused;
+            }
+            return rebuild(inputs, "its changes could not be applied: " + refused.detail(), start);
         }
     }
 

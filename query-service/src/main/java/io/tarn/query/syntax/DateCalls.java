@@ -19,7 +19,7 @@ final class DateCalls {
             if (isFarLiteral(token) && isCastToDate(tokens, index)) {
                 edits.put(new Span(index, index + 1), wide(token));
             }
-            if (token.kind() != Kind.WORD || tokens.get(index - 1).is(".", "AS", ":", "OF")) {
+            if (token.kind() != Kind.WORD || tokens.get(index - 1).is(".", "AS", "OF") || namesType(tokens, index)) {
                 continue;
             }
             boolean toDate = token.is("toDate", "toDate32", "DATE");
@@ -31,11 +31,19 @@ final class DateCalls {
             if (isFarLiteral(argument) && (!called || tokens.get(index + 3).is(")"))) {
                 var wide = wide(argument);
                 edits.put(new Span(index, index + (called ? 4 : 2)), toDate ? "toDate32(" + wide + ")" : wide);
+            } else if (called && isFarLiteral(argument) && tokens.get(index + 3).is(",") && token.is("toDateTime")) {
+                edits.put(new Span(index, index + 4), "toDateTime64(" + argument.text() + ", 0, ");
             } else if (called && token.is("toDate", "DATE")) {
                 edits.put(new Span(index, index + 1), "toDate32");
             }
         }
         return edits;
+    }
+
+    /** After {@code ::}, or in a parameter such as <code>{day:Date}</code>. A single colon also ends {@code c ? a : b}. */
+    private static boolean namesType(Tokens tokens, int index) {
+        return tokens.get(index - 1).is(":")
+                && (tokens.get(index - 2).is(":") || tokens.get(index - 3).is("{"));
     }
 
     private static String wide(Token literal) {
@@ -47,8 +55,11 @@ final class DateCalls {
                 tokens.get(literal - 2).is("CAST") && tokens.get(literal + 1).is("AS", ",");
         boolean beforeColons =
                 tokens.get(literal + 1).is(":") && tokens.get(literal + 2).is(":");
+        int type = literal + (inCast ? 2 : 3);
         return (inCast || beforeColons)
-                && tokens.get(literal + (inCast ? 2 : 3)).value().matches("(?i)Date(32|Time)?");
+                && tokens.get(type + (tokens.get(type).is("Nullable") ? 2 : 0))
+                        .value()
+                        .matches("(?i)(Nullable\\()?Date(32|Time)?\\)?");
     }
 
     private static boolean isFarLiteral(Token token) {

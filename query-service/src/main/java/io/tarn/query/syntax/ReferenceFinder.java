@@ -1,5 +1,8 @@
 package io.tarn.query.syntax;
 
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toSet;
+
 import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
 import io.tarn.common.stream.TableName;
@@ -7,7 +10,10 @@ import io.tarn.query.syntax.Reference.AsOf;
 import io.tarn.query.syntax.Token.Kind;
 import io.tarn.query.syntax.Tokens.Span;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
 
 /** Finds the tables that a statement names. It follows clauses and brackets, and leaves the grammar to ClickHouse. */
 final class ReferenceFinder {
@@ -17,6 +23,8 @@ final class ReferenceFinder {
             ("JOIN INNER LEFT RIGHT FULL CROSS PASTE NATURAL ARRAY GLOBAL LOCAL ANY ALL"
                             + " ASOF SEMI ANTI ON USING FINAL SAMPLE FOR SELECT WITH OFFSET FETCH FORMAT INTO")
                     .split(" ", -1);
+
+    private static final Pattern IN_FUNCTION = Pattern.compile("(?i)(global)?(not)?(null)?in(IgnoreSet)?");
 
     private enum Clause {
         /** In brackets that hold no query, where FROM belongs to a function such as {@code extract}. */
@@ -28,6 +36,8 @@ final class ReferenceFinder {
 
     private final Tokens tokens;
     private final List<Reference> found = new ArrayList<>();
+
+    private final Set<Integer> setsOfCalls = new HashSet<>();
 
     private ReferenceFinder(Tokens tokens) {
         this.tokens = tokens;
@@ -41,7 +51,20 @@ final class ReferenceFinder {
         } else {
             finder.walk(tokens.all(), Clause.QUERY);
         }
-        return List.copyOf(finder.found);
+        // In 'x' IN (o.status), the pair is a column of a table that goes by o.
+        var namespaces = finder.found.stream()
+                .filter(Reference::joinable)
+                .map(table -> table.name().namespace())
+                .collect(toSet());
+        var aliases = finder.found.stream()
+                .filter(Reference::joinable)
+                .map(table -> requireNonNullElse(table.alias(), table.name().table()))
+                .filter(alias -> !namespaces.contains(alias))
+                .collect(toSet());
+        return finder.found.stream()
+                .filter(table ->
+                        table.joinable() || !aliases.contains(table.name().namespace()))
+                .toList();
     }
 
     private void walk(Span span, Clause first) {
@@ -55,6 +78,9 @@ final class ReferenceFinder {
             } else if (isSetOfIn(index)) {
                 next = read(index, false);
             } else if (next > index + 1) {
+                if (isCallOfIn(index - 1) && tokens.get(next - 5).is(",")) {
+                    setsOfCalls.add(next - 4);
+                }
                 walk(new Span(index + 1, next - 1), clauseInside(index, tableNext));
             } else {
                 clause = clauseAfter(index, clause);
@@ -95,10 +121,22 @@ final class ReferenceFinder {
                 && !(tokens.get(index - 1).is("FILL") && tokens.get(index - 2).is("WITH"));
     }
 
+    /** As in {@code notIn(x, shop.orders)}. A plain {@code in} is a call only where no operand comes before it. */
+    private boolean isCallOfIn(int index) {
+        var token = tokens.get(index);
+        return token.is("IN")
+                ? tokens.get(index - 1).is("SELECT", "WHERE", "PREWHERE", "HAVING", "ON", "AND", "OR", "(", ",")
+                : token.kind() == Kind.WORD && IN_FUNCTION.matcher(token.text()).matches();
+    }
+
     private boolean isSetOfIn(int index) {
-        boolean bracketed =
-                tokens.get(index - 1).is("(") && tokens.get(index + 3).is(")");
-        return tokens.isDottedPair(index) && tokens.isKeyword(index - (bracketed ? 2 : 1), "IN");
+        int brackets = 0;
+        while (tokens.get(index - 1 - brackets).is("(")
+                && tokens.get(index + 3 + brackets).is(")")) {
+            brackets++;
+        }
+        return tokens.isDottedPair(index)
+                && (tokens.isKeyword(index - 1 - brackets, "IN") || setsOfCalls.contains(index));
     }
 
     /** @return the index after the reference */

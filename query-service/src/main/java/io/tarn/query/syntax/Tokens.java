@@ -71,9 +71,13 @@ public final class Tokens {
 
     /** As {@link Token#is}, but not where the word can only be a name. */
     public boolean isKeyword(int index, String... choices) {
-        return get(index).is(choices)
-                && !get(index - 1).is(".", "AS")
-                && !get(index + 1).is(".");
+        // The dots of 100. and .5 join no names.
+        boolean afterDot = get(index - 1).is(".")
+                && !(get(index - 2).kind() == Token.Kind.NUMBER && get(index).spaced());
+        boolean beforeDot = get(index + 1).is(".")
+                && !(get(index + 2).kind() == Token.Kind.NUMBER
+                        && get(index + 1).spaced());
+        return get(index).is(choices) && !get(index - 1).is("AS") && !afterDot && !beforeDot;
     }
 
     public boolean isCall(int index) {

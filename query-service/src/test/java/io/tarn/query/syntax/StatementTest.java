@@ -25,6 +25,8 @@ class StatementTest {
             SELECT 1 FROM n.t GROUP BY t.a, t.b ORDER BY x WITH FILL FROM t.c | n.t
             SELECT 'FROM a.b', $x$ FROM a.b $x$ /* /* FROM a.b */ FROM a.b */ FROM n . t -- JOIN a.b | n.t
             SELECT t.from, 1 AS join FROM n.t UNION ALL SELECT a.b FROM n.order; | n.t n.order
+            SELECT cents / 100. FROM n.t WHERE .5 < x AND x IN ((n.u))        | n.t n.u
+            SELECT notIn(x, n.u), in(x, n.v), f(x, a.b), 'a' IN (o.s) FROM n.t o | n.u n.v n.t
             DESCRIBE TABLE n.t                                               | n.t
             """)
     void findsTheTablesAndNothingElse(String sql, String tables) {
