@@ -57,6 +57,10 @@ final class ExactComparison {
                             job.tarn().catalogUrl(),
                             "token",
                             job.tarn().token(),
+                            "rest.auth.type",
+                            "oauth2",
+                            "oauth2-server-uri",
+                            job.tarn().catalogUrl() + "/v1/oauth/tokens",
                             "io-impl",
                             InMemoryFileIO.class.getName()));
             for (var name : job.source().tables()) {
