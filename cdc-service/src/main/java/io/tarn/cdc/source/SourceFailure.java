@@ -37,7 +37,9 @@ public final class SourceFailure {
             return explained;
         }
         var server = "MySQL at %s:%d".formatted(spec.host(), spec.port());
-        var said = requireNonNullElse(failure.getMessage(), failure.toString());
+        var said = requireNonNullElse(
+                failure instanceof MySQLException refusal ? refusal.getErrorMessage() : failure.getMessage(),
+                failure.toString());
         int number = errorNumber(failure);
         if (number == LOGIN_REFUSED || OTHER_LOGIN_REFUSALS.contains(number)) {
             return new TarnException(
