@@ -139,7 +139,8 @@ class SnapshotTest {
                     .entrySet()) {
                 login.put("tls", refused.getKey());
                 assertThatThrownBy(() -> tarn.api().put("connections", job.name(), login))
-                        .hasMessageContaining(refused.getValue());
+                        .hasMessageContaining(refused.getValue())
+                        .hasMessageNotContaining("errorMessage=");
             }
             login.remove("tls");
             tarn.api().put("connections", job.name(), login);

@@ -8,10 +8,14 @@ import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
 import io.vertx.mysqlclient.MySQLException;
 import java.util.Set;
+import java.util.regex.Pattern;
 import javax.net.ssl.SSLException;
 
 /** Turns what MySQL's clients throw into errors that name a remedy. */
 public final class SourceFailure {
+    // The Vert.x client has no accessor for the server's own text.
+    private static final Pattern CLIENT_WRAPPING =
+            Pattern.compile("^\\{errorMessage=(.*), errorCode=\\d+, sqlState=\\w*}$", Pattern.DOTALL);
     private static final int LOGIN_REFUSED = 1045;
     private static final int BINLOG_UNREADABLE = 1236;
     private static final Set<Integer> OTHER_LOGIN_REFUSALS = Set.of(1130, 1698, 1862, 3118, 3159);
@@ -37,9 +41,9 @@ public final class SourceFailure {
             return explained;
         }
         var server = "MySQL at %s:%d".formatted(spec.host(), spec.port());
-        var said = requireNonNullElse(
-                failure instanceof MySQLException refusal ? refusal.getErrorMessage() : failure.getMessage(),
-                failure.toString());
+        var said = CLIENT_WRAPPING
+                .matcher(requireNonNullElse(failure.getMessage(), failure.toString()))
+                .replaceFirst("$1");
         int number = errorNumber(failure);
         if (number == LOGIN_REFUSED || OTHER_LOGIN_REFUSALS.contains(number)) {
             return new TarnException(
