@@ -24,11 +24,8 @@ final class CascadeNeeds {
     /** Adds and removes what is kept, and returns the ancestors whose definitions are missing. */
     static Set<SourceName> reconcile(Workspace job) {
         var tables = job.tables();
-        var own = tables.all().stream()
-                .filter(target -> target.isVisible() && target.phase().isActive())
-                .map(Target::source)
-                .collect(toSet());
-        boolean follows = job.readsBinlog() && !job.source().server().logsCascades();
+        var own = tables.selected().stream().map(Target::source).collect(toSet());
+        boolean follows = job.worksOutCascades();
         var ancestors = follows ? tables.foreignKeys().ancestors(own) : Set.<SourceName>of();
         var keys = tables.foreignKeys();
         Predicate<SourceName> needsState = table -> follows

@@ -38,10 +38,7 @@ record Survey(
     static Supplier<Survey> plan(Workspace job, Set<SourceName> missingAncestors, boolean discover) {
         var tables = job.tables();
         var settled = tables.in(Phase.CURRENT).stream().map(Target::source).collect(toSet());
-        var enrolled = tables.all().stream()
-                .filter(target -> target.isVisible() && target.phase().isActive())
-                .map(Target::source)
-                .collect(toSet());
+        var enrolled = tables.selected().stream().map(Target::source).collect(toSet());
         var wanted = new HashSet<>(missingAncestors);
         tables.in(Phase.WAITING).forEach(target -> wanted.add(target.source()));
         tables.in(Phase.LOADING).forEach(target -> settled.add(target.source()));
@@ -121,7 +118,7 @@ record Survey(
     private static Survey take(Workspace job, SchemaReader reader, Set<SourceName> wanted, Set<SourceName> settled) {
         var asked = new HashSet<SourceName>();
         var definitions = new HashMap<SourceName, TableDefinition>();
-        boolean needsAncestors = job.readsBinlog() && !job.source().server().logsCascades();
+        boolean needsAncestors = job.worksOutCascades();
         for (var next = wanted; !next.isEmpty(); ) {
             asked.addAll(next);
             definitions.putAll(reader.describe(next));

@@ -119,6 +119,11 @@ public final class Workspace implements Lane.Job {
         return selection.spec().mode() != JobSpec.Mode.FULL_REFRESH;
     }
 
+    /** Whether foreign key actions must be derived from their parents' events. */
+    boolean worksOutCascades() {
+        return readsBinlog() && !source.server().logsCascades();
+    }
+
     public Snapshot newSnapshot() {
         return new Snapshot(source, throttle, readsBinlog());
     }

@@ -111,10 +111,8 @@ final class Job {
     JobStatus reload(String table) {
         var running = running();
         running.await(running.requests().run(job -> {
-            var target = job.tables().all().stream()
-                    .filter(candidate -> candidate.isVisible()
-                            && candidate.phase().isActive()
-                            && job.selection().isNamed(candidate.source(), table))
+            var target = job.tables().selected().stream()
+                    .filter(candidate -> job.selection().isNamed(candidate.source(), table))
                     .findFirst()
                     .orElseThrow(() -> new TarnException(
                             ErrorCode.UNKNOWN_TABLE,

@@ -63,6 +63,13 @@ public final class Tables {
         return List.copyOf(targets.values());
     }
 
+    /** The tables that users see and that the job still keeps current. */
+    public List<Target> selected() {
+        return targets.values().stream()
+                .filter(target -> target.isVisible() && target.phase().isActive())
+                .toList();
+    }
+
     public List<Target> in(Phase phase) {
         return targets.values().stream()
                 .filter(target -> target.phase() == phase)

@@ -118,9 +118,7 @@ public final class Verifier {
         var comparisons = new HashMap<Integer, Comparison>();
         var sizes = new HashMap<SourceName, TableSize>();
         job.selection().databases().forEach(database -> sizes.putAll(new SchemaReader(job.source()).sizes(database)));
-        var visible = job.tables().all().stream()
-                .filter(target -> target.isVisible() && target.phase().isActive())
-                .toList();
+        var visible = job.tables().selected();
         visible.stream()
                 .filter(target -> target.phase() == Phase.CURRENT && !mismatches.containsKey(target.source()))
                 .forEach(target -> comparisons.put(
