@@ -3,9 +3,11 @@ package io.tarn.e2e.rig;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tarn.cli.tool.Tool;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
@@ -36,6 +38,16 @@ public final class Commands {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    /** Runs a goal in a Maven project that stands apart from Tarn's build. */
+    public static void maven(Path project, String goal) {
+        ProcessBuilder maven = new ProcessBuilder(
+                        Tool.MAVEN.folder().resolve("mvn").toString(), "--batch-mode", "--quiet", goal)
+                .directory(project.toFile());
+        // Tarn's Maven options apply there too, and need its JDK.
+        maven.environment().put("JAVA_HOME", System.getProperty("java.home"));
+        run(maven).succeeded();
     }
 
     /** The kernel kills the program when the thread that started it ends, so it never outlives this JVM. */
