@@ -41,6 +41,7 @@ public final class CatalogService extends VerticleBase {
         bus.serveBlocking(CatalogEndpoints.LOAD_STREAM, streams::load);
         bus.serveBlocking(
                 CatalogEndpoints.COMMIT, commit -> requireNonNull(commitTime.record(() -> streams.commit(commit))));
+        bus.serveBlocking(CatalogEndpoints.MAINTAIN, streams::maintain);
         bus.serveBlocking(CatalogEndpoints.PURGE_STREAM, streams::purge);
         bus.serveBlocking(CatalogEndpoints.PIN, new Pins(database, files)::pin);
         bus.serveBlocking(CatalogEndpoints.LIST_TABLES, namespace -> tables.list(Namespace.of(namespace), Page.ALL));

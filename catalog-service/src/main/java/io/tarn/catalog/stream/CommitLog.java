@@ -4,6 +4,7 @@ import io.tarn.common.catalog.CatalogEndpoints.StreamCommit;
 import io.tarn.common.catalog.CatalogEndpoints.TableCommit;
 import io.tarn.common.state.Sql;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Each stream's recent commits, with the snapshots that they made. */
 final class CommitLog {
@@ -29,6 +30,14 @@ final class CommitLog {
         if (commit.number() % TRIM_EVERY == 0) {
             trim(sql, commit.stream(), commit.number() - KEPT_COMMITS);
         }
+    }
+
+    /** The table's new snapshot has the same rows as the one before, which may now expire, so reads are pinned to it. */
+    static void substitute(Sql sql, TableCommit table, @Nullable Long before) {
+        sql.update("""
+                UPDATE commit_log_snapshots s SET snapshot_id = $3 FROM tables t
+                WHERE t.namespace = $1 AND t.name = $2 AND s.stream = t.stream AND s.stream_table = t.stream_table
+                AND s.snapshot_id = $4""", table.name().namespace(), table.name().table(), Pins.currentSnapshot(table.metadata()), before);
     }
 
     static void forget(Sql sql, String stream) {

@@ -1,5 +1,6 @@
 package io.tarn.catalog.stream;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
@@ -12,6 +13,7 @@ import io.tarn.common.catalog.CatalogEndpoints.Committed;
 import io.tarn.common.catalog.CatalogEndpoints.StreamCommit;
 import io.tarn.common.catalog.CatalogEndpoints.StreamRecord;
 import io.tarn.common.catalog.CatalogEndpoints.StreamTable;
+import io.tarn.common.catalog.CatalogEndpoints.TableCommit;
 import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
 import io.tarn.common.state.Database;
@@ -24,6 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import org.apache.iceberg.TableMetadata;
 
 /** What each job or layer has committed: its checkpoint, its state and the tables that it owns. */
 public final class Streams {
@@ -87,6 +90,14 @@ public final class Streams {
         return new Committed(IntStream.range(0, written.size())
                 .boxed()
                 .collect(toMap(index -> commit.changed().get(index).table(), written::get)));
+    }
+
+    public TableMetadata maintain(TableCommit table) {
+        var base = requireNonNull(table.baseLocation());
+        var before = Pins.currentSnapshot(files.read(base));
+        var change = new TableChange(table.name().identifier(), base, table.metadata(), null);
+        var steps = new Commits.Steps(_ -> {}, sql -> CommitLog.substitute(sql, table, before));
+        return commits.commit(null, List.of(change), steps).getFirst();
     }
 
     public Nothing purge(String stream) {

@@ -22,9 +22,14 @@ import org.jspecify.annotations.Nullable;
  * @param only the columns to keep, or none for all
  */
 public record Choices(
-        String entry, TableOptions declared, TableOptions effective, Duration retention, List<String> only) {
+        String entry,
+        TableOptions declared,
+        TableOptions effective,
+        Duration retention,
+        boolean deletionVectors,
+        List<String> only) {
     public Choices keeping(List<String> columns) {
-        return new Choices(entry, declared, effective, retention, columns);
+        return new Choices(entry, declared, effective, retention, deletionVectors, columns);
     }
 
     /** @param formerNames the name each remaining column had */
@@ -48,7 +53,7 @@ public record Choices(
                 follow(union(effective.hashColumns(), declared.hashColumns()), present),
                 types,
                 effective.retention());
-        return new Choices(entry, declared, renamed, retention, follow(only, present));
+        return new Choices(entry, declared, renamed, retention, deletionVectors, follow(only, present));
     }
 
     /** A name in the job's list stays protected even after its column has gone, in case another takes it. */

@@ -60,7 +60,11 @@ public final class Projection {
                 : choices.effective().partition();
         partitioning.check(table, lakeFields);
         shape = new TableShape(
-                lakeFields, role == Role.HISTORY ? List.of() : identity(), partitioning, choices.retention());
+                lakeFields,
+                role == Role.HISTORY ? List.of() : identity(),
+                partitioning,
+                choices.retention(),
+                choices.deletionVectors());
     }
 
     public TableDefinition definition() {

@@ -96,7 +96,13 @@ public final class Selection {
         var retention =
                 requireNonNullElse(declared.retention(), spec.retention()).duration();
         var effective = earlier != null && earlier.declared().equals(declared) ? earlier.effective() : declared;
-        return new Choices(entry, declared, effective, retention, earlier == null ? List.of() : earlier.only());
+        return new Choices(
+                entry,
+                declared,
+                effective,
+                retention,
+                spec.writesDeletionVectors(),
+                earlier == null ? List.of() : earlier.only());
     }
 
     private Optional<String> entry(SourceName table) {

@@ -19,6 +19,12 @@ public final class CatalogEndpoints {
      * {@code TABLE_NOT_OWNED} mean that nothing was applied; after any other failure the outcome is unknown.
      */
     public static final Endpoint<StreamCommit, Committed> COMMIT = Endpoint.at("catalog.commit");
+    /**
+     * Commits a change that leaves a table's rows as they are, such as a compaction or a tag, outside any stream. Fails
+     * with {@code COMMIT_CONFLICT} if the table has changed.
+     */
+    public static final Endpoint<TableCommit, TableMetadata> MAINTAIN = Endpoint.at("catalog.maintain");
+
     /** The tables in a namespace, none if it does not exist. */
     public static final Endpoint<String, List<ListedTable>> LIST_TABLES = Endpoint.at("catalog.list-tables");
 

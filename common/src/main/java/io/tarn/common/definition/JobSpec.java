@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param startFrom {@code now}, {@code FILE:POSITION} or a GTID set; the job then takes no snapshot
  * @param schedule if given, the job syncs this often and rests in between
  * @param retention how far back time travel reaches
+ * @param formatVersion of Iceberg; 3 has deletion vectors instead of position delete files
  * @param existing what to do with the tables that a deleted job of this name left
  */
 @JsonInclude(JsonInclude.Include.NON_EMPTY)
@@ -29,6 +30,7 @@ public record JobSpec(
         Interval commitInterval,
         @Nullable Interval schedule,
         Interval retention,
+        @Nullable Integer formatVersion,
         List<String> include,
         List<String> exclude,
         Map<String, TableOptions> tables,
@@ -74,6 +76,9 @@ public record JobSpec(
         if (startFrom != null && mode != Mode.STREAM_ONLY && mode != Mode.APPEND) {
             throw TarnException.invalid("'start_from' needs the mode stream_only or append. Set one, or leave it out.");
         }
+        if (formatVersion != null) {
+            Fields.between("format_version", formatVersion, 2, 3);
+        }
         if (snapshotThreads != null) {
             Fields.between("snapshot_threads", snapshotThreads, 1, 64);
         }
@@ -84,6 +89,10 @@ public record JobSpec(
 
     public List<String> allDatabases() {
         return database == null ? databases : List.of(database);
+    }
+
+    public boolean writesDeletionVectors() {
+        return formatVersion != null && formatVersion == 3;
     }
 
     public boolean startsNow() {

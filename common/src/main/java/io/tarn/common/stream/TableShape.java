@@ -12,8 +12,14 @@ import java.util.List;
  * @param key the columns by which a change finds its old row; all of them if the source has no key, and rows may then
  *     repeat; none if rows are only ever inserted
  * @param retention how far back time travel reaches
+ * @param deletionVectors makes the table one of Iceberg's format 3, which it then stays
  */
-public record TableShape(List<Field> fields, List<String> key, Partitioning partitioning, Duration retention) {
+public record TableShape(
+        List<Field> fields, List<String> key, Partitioning partitioning, Duration retention, boolean deletionVectors) {
+    public TableShape(List<Field> fields, List<String> key, Partitioning partitioning, Duration retention) {
+        this(fields, key, partitioning, retention, false);
+    }
+
     public List<String> names() {
         return fields.stream().map(Field::name).toList();
     }

@@ -16,7 +16,12 @@ import org.apache.iceberg.util.JsonUtil;
 /** A load's layout and files as JSON. */
 final class LoadCodec {
     private record Stored(
-            String location, String schema, List<String> key, Partitioning partitioning, Duration retention) {}
+            String location,
+            String schema,
+            List<String> key,
+            Partitioning partitioning,
+            Duration retention,
+            boolean deletionVectors) {}
 
     private LoadCodec() {}
 
@@ -27,13 +32,19 @@ final class LoadCodec {
                 SchemaParser.toJson(layout.schema()),
                 shape.key(),
                 shape.partitioning(),
-                shape.retention()));
+                shape.retention(),
+                shape.deletionVectors()));
     }
 
     static Layout readLayout(String json) {
         var stored = Json.read(json, Stored.class);
         var schema = SchemaParser.fromJson(stored.schema());
-        var shape = new TableShape(Layout.fieldsOf(schema), stored.key(), stored.partitioning(), stored.retention());
+        var shape = new TableShape(
+                Layout.fieldsOf(schema),
+                stored.key(),
+                stored.partitioning(),
+                stored.retention(),
+                stored.deletionVectors());
         return new Layout(stored.location(), shape, schema);
     }
 
