@@ -1,5 +1,7 @@
 package io.tarn.cdc;
 
+import static java.util.Objects.requireNonNull;
+
 import io.tarn.cdc.check.Discovery;
 import io.tarn.cdc.check.JobCheck;
 import io.tarn.cdc.check.PreCheck;
@@ -7,23 +9,21 @@ import io.tarn.cdc.ddl.StatementReader;
 import io.tarn.cdc.job.Jobs;
 import io.tarn.cdc.source.Source;
 import io.tarn.common.bus.Nothing;
+import io.tarn.common.cluster.Cluster;
 import io.tarn.common.definition.ConnectionSpec;
 import io.tarn.common.job.JobEndpoints;
 import io.tarn.common.job.SourceEndpoints;
-import io.tarn.common.service.Blocking;
 import io.tarn.common.service.ServiceContext;
 import io.vertx.core.Future;
 import io.vertx.core.VerticleBase;
 import java.util.function.Function;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import org.jspecify.annotations.Nullable;
 
 /** Reads MySQL for all jobs: snapshots, the binlog and schemas. */
 public final class CdcService extends VerticleBase {
-    private static final Logger LOG = LoggerFactory.getLogger(CdcService.class);
-
     private final ServiceContext services;
     private final Jobs jobs;
+    private Cluster.@Nullable Shift shift;
 
     public CdcService(ServiceContext services) {
         this.services = services;
@@ -48,15 +48,13 @@ public final class CdcService extends VerticleBase {
         bus.serveBlocking(
                 SourceEndpoints.TABLES,
                 discover -> ask(discover.source(), source -> Discovery.tables(source, discover.database())));
-        return Blocking.supply(services.definitions()::jobs)
-                .onSuccess(stored -> stored.forEach(job -> Blocking.run(() -> jobs.reconcile(job.name()))
-                        .onFailure(
-                                failure -> LOG.error("Job {} did not start: {}", job.name(), failure.getMessage()))));
+        shift = services.cluster().work(JobEndpoints.KIND, jobs);
+        return Future.succeededFuture();
     }
 
     @Override
     public Future<?> stop() {
-        return Future.join(jobs.stopAll());
+        return requireNonNull(shift).end();
     }
 
     private <T> T ask(ConnectionSpec.Mysql spec, Function<Source, T> question) {

@@ -1,22 +1,21 @@
 package io.tarn.cdc.job;
 
-import io.tarn.common.bus.Nothing;
+import io.tarn.common.cluster.Worker;
 import io.tarn.common.definition.ConnectionSpec;
 import io.tarn.common.job.JobEndpoints;
 import io.tarn.common.job.JobStatus;
 import io.tarn.common.job.Verification;
 import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
-import io.tarn.common.service.Blocking;
 import io.tarn.common.service.ServiceContext;
-import io.vertx.core.Future;
-import java.util.List;
+import io.tarn.common.state.StoredJob;
+import java.util.Collection;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** The jobs of this service, kept in line with their definitions in PostgreSQL. */
-public final class Jobs {
+public final class Jobs implements Worker {
     private final ServiceContext services;
     private final Map<String, Job> jobs = new ConcurrentHashMap<>();
     private final Map<String, Object> locks = new ConcurrentHashMap<>();
@@ -27,10 +26,10 @@ public final class Jobs {
 
     /** Fails with {@code NOT_FOUND} for a job that has been deleted, once it has stopped. */
     public JobStatus reconcile(String name) {
-        synchronized (locks.computeIfAbsent(name, _ -> new Object())) {
+        synchronized (lock(name)) {
             var stored = services.definitions().job(name).orElse(null);
             if (stored == null) {
-                Optional.ofNullable(jobs.remove(name)).ifPresent(Job::remove);
+                stop(name);
                 throw new TarnException(ErrorCode.NOT_FOUND, "there is no job '%s'.".formatted(name));
             }
             if (!(services.definitions().connection(stored.spec().source()).orElse(null)
@@ -66,8 +65,27 @@ public final class Jobs {
         return job(request.job()).verify(request.repair());
     }
 
-    public List<Future<Nothing>> stopAll() {
-        return jobs.values().stream().map(job -> Blocking.run(job::stop)).toList();
+    @Override
+    public Collection<String> names() {
+        return services.definitions().jobs().stream().map(StoredJob::name).toList();
+    }
+
+    @Override
+    public void start(String name) {
+        if (services.definitions().job(name).isPresent()) {
+            reconcile(name);
+        }
+    }
+
+    @Override
+    public void stop(String name) {
+        synchronized (lock(name)) {
+            Optional.ofNullable(jobs.remove(name)).ifPresent(Job::remove);
+        }
+    }
+
+    private Object lock(String name) {
+        return locks.computeIfAbsent(name, _ -> new Object());
     }
 
     /** A request can come before the service has got to starting the job. */

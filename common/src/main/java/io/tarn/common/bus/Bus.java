@@ -1,37 +1,74 @@
 package io.tarn.common.bus;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
-import io.vertx.core.eventbus.DeliveryOptions;
 import io.vertx.core.eventbus.EventBus;
 import io.vertx.core.eventbus.Message;
-import io.vertx.core.eventbus.ReplyException;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Typed request and reply over the event bus. A failure reaches the caller as a {@link TarnException}. */
+/**
+ * Typed request and reply over the event bus. A failure reaches the caller as a {@link TarnException}.
+ *
+ * <p>In a cluster a message may go to another process, so it is made of records, enums, collections and the other
+ * types that {@code wire.Leaves} lists.
+ */
 public final class Bus {
     private static final Logger LOG = LoggerFactory.getLogger(Bus.class);
-    private static final DeliveryOptions BY_REFERENCE = new DeliveryOptions().setCodecName(ByReferenceCodec.NAME);
 
     private final EventBus events;
+    private final Network network;
+    private final @Nullable String target;
 
-    /** Make one for each Vert.x instance. */
+    /** A bus within this process. Make one for each Vert.x instance. */
     public Bus(Vertx vertx) {
-        events = vertx.eventBus().registerCodec(new ByReferenceCodec());
+        this(vertx, new LocalNetwork(vertx));
+    }
+
+    public Bus(Vertx vertx, Network network) {
+        this(vertx.eventBus(), network, null);
+    }
+
+    private Bus(EventBus events, Network network, @Nullable String target) {
+        this.events = events;
+        this.network = network;
+        this.target = target;
+    }
+
+    /**
+     * A bus whose requests all go, in order, to the instance that should get this one: for a session, a cursor or
+     * a query. They fail with {@code INSTANCE_GONE} once it is gone. It may wait, so it is not for the event loop.
+     */
+    public <Q> Bus stickingTo(Endpoint<Q, ?> first, Q request) {
+        return at(network.choose(first, request));
+    }
+
+    /** A bus whose requests all go to this instance. */
+    public Bus at(String instance) {
+        return new Bus(events, network, instance);
+    }
+
+    /** The instance that this bus sticks to, else this process. */
+    public String instance() {
+        return requireNonNullElse(target, network.instance());
+    }
+
+    /** Those that serve the endpoint now. */
+    public List<String> instances(Endpoint<?, ?> endpoint) {
+        return network.instances(endpoint.address());
     }
 
     public <Q, R> Future<R> request(Endpoint<Q, R> endpoint, Q request) {
-        var options = new DeliveryOptions(BY_REFERENCE)
-                .setSendTimeout(endpoint.timeout().toMillis());
-        return events.<R>request(endpoint.address(), request, options)
-                .map(Message::body)
-                .recover(failure -> Future.failedFuture(translate(endpoint, failure)));
+        return network.request(target, endpoint, request);
     }
 
     /** Waits for the reply, so it is not for the event loop. */
@@ -41,12 +78,13 @@ public final class Bus {
 
     /** The handler runs on the event loop, and sees one sender's requests in the order they were sent. */
     public <Q, R> void serve(Endpoint<Q, R> endpoint, Function<Q, Future<R>> handler) {
-        events.<Q>consumer(
+        events.<Q>localConsumer(
                 endpoint.address(),
                 message -> Future.succeededFuture(message.body())
                         .compose(handler)
-                        .onSuccess(reply -> message.reply(reply, BY_REFERENCE))
+                        .onSuccess(reply -> message.reply(reply, LocalNetwork.BY_REFERENCE))
                         .onFailure(failure -> refuse(message, failure)));
+        network.offer(endpoint);
     }
 
     /** Each request gets a virtual thread of its own, so the handler may wait. */
@@ -59,11 +97,12 @@ public final class Bus {
 
     /** Tells every subscriber. The message may be lost, so it should only say "look again". */
     public <M> void publish(Endpoint<M, Nothing> topic, M message) {
-        events.publish(topic.address(), message, BY_REFERENCE);
+        network.publish(topic, message);
     }
 
     public <M> void subscribe(Endpoint<M, Nothing> topic, Consumer<M> subscriber) {
-        events.<M>consumer(topic.address(), message -> subscriber.accept(message.body()));
+        events.<M>localConsumer(topic.address(), message -> subscriber.accept(message.body()));
+        network.offer(topic);
     }
 
     private static void refuse(Message<?> message, Throwable failure) {
@@ -72,25 +111,5 @@ public final class Bus {
             LOG.error("A request to {} failed", message.address(), failure);
         }
         message.fail(problem.code().httpStatus(), problem.getMessage());
-    }
-
-    private static TarnException translate(Endpoint<?, ?> endpoint, Throwable failure) {
-        if (!(failure instanceof ReplyException reply)) {
-            return TarnException.from(failure);
-        }
-        return switch (reply.failureType()) {
-            case RECIPIENT_FAILURE -> {
-                var codeAndDetail = String.valueOf(reply.getMessage()).split(": ", 2);
-                yield new TarnException(ErrorCode.valueOf(codeAndDetail[0]), codeAndDetail[1]);
-            }
-            case TIMEOUT ->
-                new TarnException(
-                        ErrorCode.TIMED_OUT,
-                        "%s did not answer in time. See Tarn's log.".formatted(endpoint.address()));
-            case NO_HANDLERS, ERROR ->
-                new TarnException(
-                        ErrorCode.UNAVAILABLE,
-                        "no running service answers %s. Start it.".formatted(endpoint.address()));
-        };
     }
 }

@@ -2,29 +2,37 @@ package io.tarn.common.job;
 
 import io.tarn.common.bus.Endpoint;
 import io.tarn.common.bus.Nothing;
+import io.tarn.common.bus.Unit;
 import io.tarn.common.definition.ConnectionSpec;
 import io.tarn.common.definition.JobSpec;
 
 /** What cdc-service does for the API. A plain string is a job's name. */
 public final class JobEndpoints {
+    public static final String KIND = "job";
+
     /** Fails, naming the cause, unless the job could run as defined. Changes nothing. */
     public static final Endpoint<Check, Nothing> CHECK = Endpoint.at("cdc.check-job");
     /** Reads the job and its connection again. Answers once the job has started, stopped or changed to match. */
-    public static final Endpoint<String, JobStatus> RECONCILE = Endpoint.slow("cdc.reconcile");
+    public static final Endpoint<String, JobStatus> RECONCILE = Endpoint.slow("cdc.reconcile", JobEndpoints::unit);
 
-    public static final Endpoint<String, JobStatus> STATUS = Endpoint.at("cdc.status");
+    public static final Endpoint<String, JobStatus> STATUS = Endpoint.at("cdc.status", JobEndpoints::unit);
     /** Answers when the lake holds all that the source had at the call. */
-    public static final Endpoint<String, JobStatus> SYNC = Endpoint.slow("cdc.sync");
+    public static final Endpoint<String, JobStatus> SYNC = Endpoint.slow("cdc.sync", JobEndpoints::unit);
     /** Answers once the table is marked to be loaded again. */
-    public static final Endpoint<Reload, JobStatus> RELOAD = Endpoint.slow("cdc.reload");
+    public static final Endpoint<Reload, JobStatus> RELOAD = Endpoint.slow("cdc.reload", reload -> unit(reload.job()));
 
-    public static final Endpoint<Verify, Verification> VERIFY = Endpoint.slow("cdc.verify");
+    public static final Endpoint<Verify, Verification> VERIFY =
+            Endpoint.slow("cdc.verify", verify -> unit(verify.job()));
 
     private JobEndpoints() {}
 
     /** The name of a job's stream in the commit log, and of its lease. */
     public static String stream(String job) {
-        return "job/" + job;
+        return unit(job).toString();
+    }
+
+    public static Unit unit(String job) {
+        return new Unit(KIND, job);
     }
 
     public record Check(String job, JobSpec spec, ConnectionSpec.Mysql source) {}

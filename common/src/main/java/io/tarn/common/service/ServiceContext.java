@@ -8,6 +8,8 @@ import io.micrometer.core.instrument.binder.system.UptimeMetrics;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.tarn.common.bus.Bus;
+import io.tarn.common.cluster.Cluster;
+import io.tarn.common.cluster.OneProcess;
 import io.tarn.common.state.Database;
 import io.tarn.common.state.Definitions;
 import io.tarn.common.state.Events;
@@ -24,6 +26,7 @@ public record ServiceContext(
         Database database,
         Definitions definitions,
         Leases leases,
+        Cluster cluster,
         Events events,
         Warehouse warehouse,
         PrometheusMeterRegistry metrics)
@@ -38,6 +41,7 @@ public record ServiceContext(
         try {
             var database = new Database(vertx, settings.postgres());
             var definitions = new Definitions(database, settings.home());
+            var leases = new Leases(database);
             migrated.await();
             return new ServiceContext(
                     vertx,
@@ -45,7 +49,8 @@ public record ServiceContext(
                     settings,
                     database,
                     definitions,
-                    new Leases(database),
+                    leases,
+                    new OneProcess(leases),
                     new Events(database),
                     warehouse.await(),
                     metrics.await());
