@@ -11,6 +11,7 @@ import io.tarn.writer.maintenance.Maintenance;
 import io.tarn.writer.parquet.PageCache;
 import io.tarn.writer.parquet.ParquetFile;
 import io.tarn.writer.parquet.PositionDeletes;
+import io.tarn.writer.request.TableRequests;
 import io.tarn.writer.session.Failures;
 import io.tarn.writer.session.Sessions;
 import io.tarn.writer.session.Surroundings;
@@ -40,6 +41,7 @@ import org.roaringbitmap.RoaringBitmap;
 /** The only writer of Iceberg data: it turns streams of changes into files and commits, and keeps the tables tidy. */
 public final class WriterService extends VerticleBase {
     private static final Duration LONGEST_STOP = Duration.ofSeconds(5);
+    private static final Duration TEND_EVERY = Duration.ofSeconds(5);
 
     private final Surroundings around;
     private final Sessions sessions;
@@ -76,6 +78,9 @@ public final class WriterService extends VerticleBase {
         around.bus().serveBlocking(WriterEndpoints.READ_DELETES, this::readDeletes);
         serve(WriterEndpoints.CHECK_WAREHOUSE, _ -> new Lane().run(this::checkWarehouse));
 
+        new TableRequests(sessions, around).serve();
+        repeat(sessions::tendQuietOnes);
+        repeat(around.maintenance()::deleteExpiredFiles);
         return Future.succeededFuture();
     }
 
@@ -85,6 +90,13 @@ public final class WriterService extends VerticleBase {
         return Future.fromCompletionStage(sessions.closeAll(), context)
                 .timeout(LONGEST_STOP.toMillis(), TimeUnit.MILLISECONDS)
                 .otherwiseEmpty();
+    }
+
+    /** The next round is counted from the end of this one, so none piles up. */
+    private void repeat(Supplier<CompletableFuture<Void>> work) {
+        vertx.setTimer(
+                TEND_EVERY.toMillis(),
+                _ -> Future.fromCompletionStage(work.get(), context).onComplete(_ -> repeat(work)));
     }
 
     private <Q, R> void serve(Endpoint<Q, R> endpoint, Function<Q, CompletableFuture<R>> handler) {

@@ -106,6 +106,38 @@ class MaintenanceTest extends OneTable {
     }
 
     @Test
+    void aHoldThatComesAfterItsSnapshotHasExpiredStillKeepsTheFiles() {
+        createWith(rows(0, 5, "read"));
+        var asRead = lake.table(1);
+        long snapshot = asRead.currentSnapshot().snapshotId();
+        replaceAll("later");
+        lake.pass(Duration.ofDays(8));
+        commit();
+        assertThat(lake.table(1).snapshot(snapshot)).isNull();
+
+        lake.holds.add(snapshot);
+        settleAfter(Duration.ofHours(1));
+        assertThat(Values.read(asRead, snapshot)).isEqualTo(rows(0, 5, "read"));
+
+        lake.holds.clear();
+        settleAfter(Duration.ofHours(1));
+        assertThat(parquetFiles()).hasSize(1);
+    }
+
+    @Test
+    void deletesThatAnEarlierSessionLeftAreCompactedOnceTheTableIsStill() {
+        createWith(rows(0, 100, "a"));
+        send(Operation.DELETE, rows(0, 10, ""));
+        commit();
+        reopen();
+
+        settleAfter(Duration.ofMinutes(2));
+
+        assertHolds(rows(10, 100, "a"));
+        assertThat(summary("total-delete-files")).isZero();
+    }
+
+    @Test
     void expiryDoesNotBreakAScanUnderWay() {
         apply(new Change.Create(1, NAME, SHAPE));
         for (long first = 0; first < 40; first += 10) {

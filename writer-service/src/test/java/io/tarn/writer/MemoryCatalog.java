@@ -42,6 +42,13 @@ final class MemoryCatalog {
     void serve(Bus bus) {
         bus.serveBlocking(CatalogEndpoints.LOAD_STREAM, _ -> load());
         bus.serveBlocking(CatalogEndpoints.COMMIT, this::commit);
+        bus.serveBlocking(CatalogEndpoints.MAINTAIN, this::maintain);
+        bus.serveBlocking(
+                CatalogEndpoints.LIST_TABLES,
+                _ -> load().tables().values().stream()
+                        .map(table ->
+                                new CatalogEndpoints.ListedTable(table.name().table(), "stream"))
+                        .toList());
         bus.serveBlocking(
                 CatalogEndpoints.PIN,
                 names -> load().tables().values().stream()
@@ -65,14 +72,23 @@ final class MemoryCatalog {
         tables.put(table, new StreamTable(old.name(), store(draft.current()), old.behindSince()));
     }
 
-    private synchronized Committed commit(StreamCommit commit) {
-        for (var table : commit.changed()) {
-            var old = tables.get(table.table());
-            if (!Objects.equals(
-                    table.baseLocation(), old == null ? null : old.metadata().metadataFileLocation())) {
-                throw new TarnException(ErrorCode.COMMIT_CONFLICT, table.name() + " has changed.");
-            }
+    private synchronized TableMetadata maintain(CatalogEndpoints.TableCommit table) {
+        checkBase(table);
+        var written = store(table.metadata());
+        tables.compute(table.table(), (_, old) -> new StreamTable(old.name(), written, old.behindSince()));
+        return written;
+    }
+
+    private void checkBase(CatalogEndpoints.TableCommit table) {
+        var old = tables.get(table.table());
+        if (!Objects.equals(
+                table.baseLocation(), old == null ? null : old.metadata().metadataFileLocation())) {
+            throw new TarnException(ErrorCode.COMMIT_CONFLICT, table.name() + " has changed.");
         }
+    }
+
+    private synchronized Committed commit(StreamCommit commit) {
+        commit.changed().forEach(this::checkBase);
         assertThat(commit.number()).isEqualTo(number + 1);
         var written = new HashMap<Integer, TableMetadata>();
         for (var table : commit.changed()) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tarn.common.batch.DataType;
 import io.tarn.common.batch.Field;
+import io.tarn.common.lake.TableEndpoints;
 import io.tarn.common.stream.Change;
 import io.tarn.common.stream.LakeStream;
 import io.tarn.common.stream.Lookup;
@@ -84,9 +85,30 @@ final class RandomStream {
             restart();
         } else if (choice < 78) {
             lake.pass(Duration.ofSeconds(random.nextInt(150)));
+        } else if (choice < 82) {
+            maintain();
         } else {
             commit();
         }
+    }
+
+    /** As a user would ask for it, of a running stream or of one at rest. */
+    private void maintain() {
+        commit();
+        boolean atRest = random.nextBoolean();
+        if (atRest) {
+            stream.close();
+        }
+        tables.forEach((number, table) -> {
+            var health =
+                    lake.bus.call(random.nextBoolean() ? TableEndpoints.COMPACT : TableEndpoints.PURGE, table.name());
+            assertThat(health.deleteFiles()).isZero();
+            assertThat(health.rows()).isEqualTo(table.rows().size());
+        });
+        if (atRest) {
+            restart();
+        }
+        tables.forEach(this::check);
     }
 
     /** Reads every snapshot that is left, so expiry cannot have taken a file that one needs. */

@@ -76,7 +76,8 @@ final class RandomTables {
                 parts.add(part);
             }
         }
-        return new TableShape(List.copyOf(fields), key, new Partitioning(parts), Duration.ofDays(7));
+        return new TableShape(
+                List.copyOf(fields), key, new Partitioning(parts), Duration.ofDays(7), random.nextInt(5) == 0);
     }
 
     String unusedName(List<Field> fields) {

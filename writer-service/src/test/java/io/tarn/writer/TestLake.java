@@ -40,6 +40,7 @@ final class TestLake implements AutoCloseable {
     final Set<Long> holds = ConcurrentHashMap.newKeySet();
     final Storage storage;
     final Bus bus;
+    private final Maintenance maintenance;
 
     private final Vertx vertx = Vertx.vertx();
     private final List<Lane> maintenanceLanes = new ArrayList<>();
@@ -58,7 +59,7 @@ final class TestLake implements AutoCloseable {
                 new PageCache(64 << 20),
                 budget,
                 WriterMetrics.register(new SimpleMeterRegistry(), budget));
-        var maintenance = new Maintenance(
+        maintenance = new Maintenance(
                 storage, warehouse, () -> holds, () -> Instant.now().plus(ahead), this::newLane);
         vertx.deployVerticle(new WriterService(new Surroundings(bus, warehouse, storage, loads, maintenance)))
                 .await();
@@ -77,6 +78,7 @@ final class TestLake implements AutoCloseable {
     }
 
     void awaitMaintenance() {
+        maintenance.deleteExpiredFiles().join();
         maintenanceLanes.forEach(lane -> lane.run(() -> {}).join());
     }
 

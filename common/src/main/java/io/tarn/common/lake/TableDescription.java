@@ -37,7 +37,7 @@ public record TableDescription(
             String name,
             String snapshotId,
             Instant committedAt,
-            @Nullable Interval retention) {}
+            @Nullable Instant expiresAt) {}
 
     /**
      * @param rows those that are not deleted

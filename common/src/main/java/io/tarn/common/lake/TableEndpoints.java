@@ -54,13 +54,13 @@ public final class TableEndpoints {
 
     /**
      * @param snapshotId null for the current one
-     * @param retention how old the snapshot may get before the tag goes; null for ever
+     * @param expiresAfter null to keep the tag until it is deleted
      */
     public record Tagging(
             TableName table,
             String tag,
             @Nullable Long snapshotId,
-            @Nullable Interval retention) {}
+            @Nullable Interval expiresAfter) {}
 
     public record Untagging(TableName table, String tag) {}
 }

@@ -1,6 +1,7 @@
 package io.tarn.writer.commit;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -57,6 +58,11 @@ public final class MetadataDraft implements TableOperations {
     /** A snapshot that was once read holds its list of manifests for good. Its copy does not. */
     public void shedManifestLists() {
         edit(_ -> {});
+    }
+
+    /** Empties the log of earlier metadata files. */
+    public void forgetEarlierMetadata() {
+        edit(json -> ((ObjectNode) json).putArray("metadata-log"));
     }
 
     Table table() {

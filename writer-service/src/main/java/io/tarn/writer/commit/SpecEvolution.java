@@ -1,38 +1,23 @@
 package io.tarn.writer.commit;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.tarn.writer.table.FileCopier;
 import io.tarn.writer.table.Layout;
 import io.tarn.writer.table.Specs;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.UUID;
-import java.util.function.Function;
-import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
-import org.apache.iceberg.ContentFile;
-import org.apache.iceberg.ManifestContent;
 import org.apache.iceberg.ManifestFile;
-import org.apache.iceberg.ManifestFiles;
-import org.apache.iceberg.ManifestReader;
-import org.apache.iceberg.ManifestWriter;
 import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 
 /** Keeps a table's partition specs and manifests readable while its columns change. */
 final class SpecEvolution {
-    /** Iceberg does not tell which snapshot added a file. Readers take this for one that has expired. */
-    private static final long UNKNOWN_SNAPSHOT = 0;
-
     private final MetadataDraft draft;
     private final Layout next;
 
@@ -106,7 +91,7 @@ final class SpecEvolution {
                         .toList();
         if (!outgrown.isEmpty()) {
             int unpartitioned = register(PartitionSpec.unpartitioned()).specId();
-            rewrite(outgrown, _ -> unpartitioned, snapshots);
+            new ManifestRewrite(draft, snapshots).rewrite(outgrown, _ -> unpartitioned);
         }
         renameFieldsThatClashWith(next.schema());
     }
@@ -119,49 +104,9 @@ final class SpecEvolution {
                         && before.findField(column.fieldId()) != null
                         && !column.type().equals(before.findType(column.fieldId())));
         if (widened && snapshot != null && !snapshot.dataManifests(draft.io()).isEmpty()) {
-            rewrite(snapshot.dataManifests(draft.io()), ManifestFile::partitionSpecId, snapshots);
+            new ManifestRewrite(draft, snapshots)
+                    .rewrite(snapshot.dataManifests(draft.io()), ManifestFile::partitionSpecId);
         }
-    }
-
-    private void rewrite(List<ManifestFile> manifests, Function<ManifestFile, Integer> specIds, Snapshots snapshots) {
-        snapshots.add(target -> {
-            var update = target.rewriteManifests();
-            for (ManifestFile manifest : manifests) {
-                update.deleteManifest(manifest);
-                if (manifest.hasAddedFiles() || manifest.hasExistingFiles()) {
-                    update.addManifest(
-                            move(manifest, requireNonNull(target.specs().get(specIds.apply(manifest)))));
-                }
-            }
-            return update;
-        });
-    }
-
-    private ManifestFile move(ManifestFile manifest, PartitionSpec spec) {
-        var table = draft.current();
-        var target = draft.io().newOutputFile(draft.metadataFileLocation(UUID.randomUUID() + "-m0.avro"));
-        var copier = new FileCopier(spec);
-        return manifest.content() == ManifestContent.DATA
-                ? copy(
-                        ManifestFiles.read(manifest, draft.io(), table.specsById()),
-                        ManifestFiles.write(table.formatVersion(), spec, target, null),
-                        copier::copy)
-                : copy(
-                        ManifestFiles.readDeleteManifest(manifest, draft.io(), table.specsById()),
-                        ManifestFiles.writeDeleteManifest(table.formatVersion(), spec, target, null),
-                        copier::copy);
-    }
-
-    private static <F extends ContentFile<F>> ManifestFile copy(
-            ManifestReader<F> from, ManifestWriter<F> to, UnaryOperator<F> relabel) {
-        try (from;
-                to) {
-            from.forEach(file -> to.existing(
-                    relabel.apply(file), UNKNOWN_SNAPSHOT, file.dataSequenceNumber(), file.fileSequenceNumber()));
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-        return to.toManifestFile();
     }
 
     /** Iceberg refuses a column named as a partition field of any spec, and has no call to rename one in an old spec. */

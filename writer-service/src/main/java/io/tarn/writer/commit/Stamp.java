@@ -1,5 +1,6 @@
 package io.tarn.writer.commit;
 
+import java.util.Comparator;
 import java.util.Optional;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotUpdate;
@@ -10,6 +11,18 @@ public record Stamp(long number, String position) {
     private static final String NUMBER = "tarn.commit";
     private static final String POSITION = "tarn.position";
     private static final String LINEAGE = "tarn.lineage";
+
+    /** That of the table's last commit, for snapshots that only tidy what it left. */
+    public static Stamp lastOf(TableMetadata table) {
+        return table.snapshots().stream()
+                .flatMap(snapshot ->
+                        numberOf(snapshot)
+                                .map(number -> new Stamp(
+                                        number, entry(snapshot, POSITION).orElse("")))
+                                .stream())
+                .max(Comparator.comparingLong(Stamp::number))
+                .orElse(new Stamp(0, ""));
+    }
 
     /** Empty for another engine's snapshot. */
     public static Optional<Long> numberOf(Snapshot snapshot) {

@@ -1,5 +1,6 @@
 package io.tarn.writer.commit;
 
+import io.tarn.writer.table.DeleteFiles;
 import io.tarn.writer.table.Delta;
 import io.tarn.writer.table.FileSet;
 import io.tarn.writer.table.Layout;
@@ -13,6 +14,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.SnapshotUpdate;
 import org.apache.iceberg.SortOrder;
@@ -117,8 +119,21 @@ public final class TableUpdate {
         record(delta);
     }
 
+    /** Makes a snapshot of the same files whose manifests know nothing of earlier ones. */
+    public void rewriteManifests() {
+        var current = draft.current().currentSnapshot();
+        if (current != null) {
+            new ManifestRewrite(draft, snapshots)
+                    .rewrite(current.allManifests(draft.io()), ManifestFile::partitionSpecId);
+        }
+    }
+
     private static SnapshotUpdate<?> rowDelta(Table table, Delta delta) {
         var update = table.newRowDelta();
+        if (table.currentSnapshot() != null) {
+            // Else Iceberg would take the deletion vectors that these replace for another writer's.
+            update.validateFromSnapshot(table.currentSnapshot().snapshotId());
+        }
         delta.added().forEach(update::addRows);
         delta.addedDeletes().forEach(update::addDeletes);
         delta.removed().forEach(update::removeRows);
@@ -136,6 +151,9 @@ public final class TableUpdate {
                             .setDefaultPartitionSpec(spec)
                             .setDefaultSortOrder(SortOrder.unsorted()));
         }
+        if (layout.shape().deletionVectors() && table.formatVersion() < DeleteFiles.VECTORS_SINCE_FORMAT) {
+            draft.change(builder -> builder.upgradeFormatVersion(DeleteFiles.VECTORS_SINCE_FORMAT));
+        }
         draft.setProperty(
                 TableProperties.MAX_SNAPSHOT_AGE_MS,
                 Long.toString(layout.shape().retention().toMillis()));
@@ -144,7 +162,7 @@ public final class TableUpdate {
     private Delta seal(FileSet files, Layout layout) {
         var specs = new SpecEvolution(draft, layout);
         files.label(specs::keeps, specs::register);
-        return files.seal(layout, draft.io());
+        return files.seal(layout, draft.current().formatVersion(), draft.io());
     }
 
     private void record(Delta delta) {

@@ -3,6 +3,7 @@ package io.tarn.writer.index;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
 
 import com.dynatrace.hash4j.hashing.Hashing;
 import com.github.benmanes.caffeine.cache.Cache;
@@ -78,6 +79,17 @@ public final class IndexStore {
                 }
             }
         });
+    }
+
+    /** Deletes the indexes in a folder of the warehouse that were written before a time, but for those of these files. */
+    public void forgetAllBut(Collection<String> dataFiles, String dataFolder, Instant before) {
+        var kept = dataFiles.stream().map(IndexStore::hash).collect(toSet());
+        for (File index : list(folder.resolve(hash(dataFolder)).toFile())) {
+            if (index.lastModified() <= before.toEpochMilli()
+                    && !kept.contains(index.getName().split("-", 2)[0])) {
+                index.delete();
+            }
+        }
     }
 
     /** Deletes the indexes of tables that have long been still, since they may have been dropped. */

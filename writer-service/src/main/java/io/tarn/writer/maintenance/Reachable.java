@@ -2,9 +2,8 @@ package io.tarn.writer.maintenance;
 
 import static java.util.stream.Collectors.groupingBy;
 
+import io.tarn.common.lake.Manifests;
 import io.tarn.writer.commit.Stamp;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -13,10 +12,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
-import org.apache.iceberg.DataFile;
-import org.apache.iceberg.ManifestContent;
 import org.apache.iceberg.ManifestFile;
-import org.apache.iceberg.ManifestFiles;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotParser;
 import org.apache.iceberg.TableMetadata;
@@ -87,18 +83,7 @@ final class Reachable {
 
     private static Set<String> contents(Set<ManifestFile> manifests, TableMetadata table, FileIO io) {
         var files = new LinkedHashSet<String>();
-        for (ManifestFile manifest : manifests) {
-            if (!manifest.hasAddedFiles() && !manifest.hasExistingFiles()) {
-                continue;
-            }
-            try (var entries = manifest.content() == ManifestContent.DATA
-                    ? ManifestFiles.read(manifest, io, table.specsById())
-                    : ManifestFiles.readDeleteManifest(manifest, io, table.specsById())) {
-                entries.select(List.of(DataFile.FILE_PATH.name())).forEach(file -> files.add(file.location()));
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
-            }
-        }
+        manifests.forEach(manifest -> Manifests.files(manifest, table, io).forEach(file -> files.add(file.location())));
         return files;
     }
 }

@@ -1,7 +1,8 @@
 package io.tarn.writer.maintenance;
 
 import io.tarn.common.bus.Nothing;
-import io.tarn.writer.commit.MetadataDraft;
+import io.tarn.writer.commit.TableUpdate;
+import io.tarn.writer.storage.Sequence;
 import io.tarn.writer.table.TableRows;
 import java.time.Duration;
 import java.time.Instant;
@@ -10,74 +11,68 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
-import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.TableMetadata;
 import org.jspecify.annotations.Nullable;
 
-/** One table's compaction and expiry. They ride on the commits of its stream. */
+/** One table's compaction and expiry, and the chores that users ask for. They ride on the table's commits. */
 public final class Upkeep {
-    private static final Duration EXPIRY_INTERVAL = Duration.ofSeconds(20);
-    private static final Duration IDLE_AFTER = Duration.ofSeconds(60);
+    private static final Duration IDLE_AFTER = Duration.ofMillis(Long.getLong("tarn.upkeep.idleAfterMillis", 60_000));
     private static final Duration PAUSE_AFTER_FAILURE = Duration.ofSeconds(30);
 
     private final Maintenance maintenance;
+    private final Expiry expiry;
+    private final Orders orders;
     private @Nullable Compaction compaction;
-    private List<Snapshot> expired = List.of();
-    private CompletableFuture<Nothing> deletion = CompletableFuture.completedFuture(Nothing.NOTHING);
     private boolean hasCommitted;
     private Instant lastChange;
-    private Instant nextExpiry;
     private Instant pausedUntil = Instant.MIN;
+
     /** The last one to find nothing to do in the files as they are. */
     private @Nullable CompactionPolicy satisfied;
 
     public Upkeep(Maintenance maintenance) {
         this.maintenance = maintenance;
+        expiry = new Expiry(maintenance);
+        orders = new Orders(maintenance);
         lastChange = maintenance.now();
-        nextExpiry = lastChange;
+    }
+
+    /** Completes after the commit that ends the chore. */
+    public CompletableFuture<Nothing> order(Chore chore) {
+        return orders.add(chore);
     }
 
     public boolean isDue() {
-        return (compaction != null && compaction.hasFinishedPart())
-                || !maintenance.now().isBefore(nextExpiry);
+        return (compaction != null && compaction.hasFinishedPart()) || expiry.isDue() || orders.areDue();
     }
 
-    /** Swaps finished rewrites into the rows, whose own changes must be in a snapshot already. */
-    public boolean swapInCompacted(TableRows rows) {
-        if (!hasCommitted && !rows.replacesAll()) {
-            start(CompactionPolicy.OVERDUE, rows);
-            Optional.ofNullable(compaction).ifPresent(Compaction::await);
-        }
-        var round = compaction;
-        if (round == null || !round.isOf(rows)) {
-            cancel();
-            return false;
-        }
-        boolean swapped = round.swapInFinished(rows.drafts());
-        if (round.hasFailed()) {
-            pausedUntil = maintenance.now().plus(PAUSE_AFTER_FAILURE);
-        }
-        if (round.hasFailed() || round.isOver()) {
-            cancel();
-        }
-        return swapped;
+    /** Whether a user waits for the next commit. */
+    public boolean isAwaited() {
+        return orders.areDue();
     }
 
-    public void expire(MetadataDraft draft, Set<Long> behindSince, Predicate<Long> held) {
-        var now = maintenance.now();
-        if (now.isBefore(nextExpiry) || !deletion.isDone()) {
-            return;
+    /**
+     * Adds all that is due to a commit.
+     *
+     * @param rows whose own changes must be in the update already; null if there are none to compact
+     */
+    public void addTo(TableUpdate update, @Nullable TableRows rows, Set<Long> behindSince, Predicate<Long> held) {
+        if (rows != null) {
+            boolean compacted = swapInCompacted(rows);
+            if (orders.swapInRewritten(rows) || compacted) {
+                update.replace(rows);
+                Milestone.COMPACTION.mark(update.draft(), maintenance.now());
+            }
         }
-        nextExpiry = now.plus(EXPIRY_INTERVAL);
-        if (Maintenance.mayDeleteFrom(draft.current())) {
-            expired = Thinning.unneeded(draft.current(), behindSince, now).stream()
-                    .filter(snapshot -> !held.test(snapshot.snapshotId()))
-                    .toList();
-        }
-        if (!expired.isEmpty()) {
-            draft.change(builder -> builder.removeSnapshots(expired));
-            draft.shedManifestLists();
-        }
+        orders.applyEdits(chore -> {
+            if (chore instanceof Chore.Edit edit) {
+                edit.applyTo(update.draft());
+            } else {
+                expiry.forgetHistory(update);
+            }
+        });
+        expiry.thin(update.draft(), behindSince, held);
     }
 
     /**
@@ -87,10 +82,8 @@ public final class Upkeep {
      */
     public void committed(TableMetadata table, @Nullable TableRows rows, boolean changed) {
         var now = maintenance.now();
-        if (!expired.isEmpty()) {
-            deletion = maintenance.deleteFilesOf(expired, table);
-            expired = List.of();
-        }
+        expiry.committed(table);
+        orders.committed(table, rows, this::cancelCompaction);
         hasCommitted = true;
         if (changed) {
             lastChange = now;
@@ -98,9 +91,44 @@ public final class Upkeep {
         }
         var policy = now.isBefore(lastChange.plus(IDLE_AFTER)) ? CompactionPolicy.BUSY : CompactionPolicy.IDLE;
         if (rows != null && !policy.equals(satisfied) && !now.isBefore(pausedUntil)) {
+            if (policy.equals(CompactionPolicy.IDLE) && hasPositionDeletes(table)) {
+                // An earlier session may have ended before it came to these.
+                rows.files();
+            }
             start(policy, rows);
             satisfied = compaction == null ? policy : null;
         }
+    }
+
+    /** For when the files under rewrite are no longer the table's, or its columns change. */
+    public void startAgain() {
+        cancelCompaction();
+        orders.startAgain();
+    }
+
+    public void stop() {
+        cancelCompaction();
+        orders.failAll(Sequence.broken("the table's session has ended"));
+    }
+
+    private boolean swapInCompacted(TableRows rows) {
+        if (!hasCommitted && !rows.replacesAll()) {
+            start(CompactionPolicy.OVERDUE, rows);
+            Optional.ofNullable(compaction).ifPresent(Compaction::await);
+        }
+        var round = compaction;
+        if (round == null || !round.isOf(rows)) {
+            cancelCompaction();
+            return false;
+        }
+        boolean swapped = round.swapInFinished(rows.drafts());
+        if (round.hasFailed()) {
+            pausedUntil = maintenance.now().plus(PAUSE_AFTER_FAILURE);
+        }
+        if (round.hasFailed() || round.isOver()) {
+            cancelCompaction();
+        }
+        return swapped;
     }
 
     private void start(CompactionPolicy policy, TableRows rows) {
@@ -113,10 +141,16 @@ public final class Upkeep {
         }
     }
 
-    public void cancel() {
+    private void cancelCompaction() {
         if (compaction != null) {
             compaction.cancel();
             compaction = null;
+            satisfied = null;
         }
+    }
+
+    private static boolean hasPositionDeletes(TableMetadata table) {
+        return Totals.of(table, SnapshotSummary.TOTAL_POS_DELETES_PROP) > 0
+                && Totals.of(table, SnapshotSummary.TOTAL_EQ_DELETES_PROP) == 0;
     }
 }

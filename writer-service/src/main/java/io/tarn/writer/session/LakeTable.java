@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.Objects.requireNonNullElseGet;
 
 import io.tarn.common.batch.Field;
+import io.tarn.common.bus.Nothing;
 import io.tarn.common.catalog.CatalogEndpoints;
 import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
@@ -14,6 +15,7 @@ import io.tarn.common.stream.WriterEndpoints;
 import io.tarn.writer.commit.TableUpdate;
 import io.tarn.writer.load.Load;
 import io.tarn.writer.load.Loads;
+import io.tarn.writer.maintenance.Chore;
 import io.tarn.writer.maintenance.Upkeep;
 import io.tarn.writer.storage.Drafts;
 import io.tarn.writer.table.Layout;
@@ -23,6 +25,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -45,6 +48,10 @@ final class LakeTable {
     private @Nullable Layout storedLayout;
     private @Nullable TableName name;
     private @Nullable TableRows rows;
+
+    /** Stands in for the rows of a table that no producer has declared, so that a chore can rewrite its files. */
+    private @Nullable TableRows undeclared;
+
     private @Nullable Adoption adoption;
     private boolean dropped;
     private boolean behind;
@@ -155,6 +162,22 @@ final class LakeTable {
         return !isRemoved() && (touched || (stored != null && upkeep.isDue()));
     }
 
+    CompletableFuture<Nothing> order(Chore chore) {
+        if (rows == null && undeclared == null && stored != null && chore instanceof Chore.Rewriting) {
+            undeclared = newRows(Layout.asStored(stored.metadata()), stored.metadata());
+        }
+        return upkeep.order(chore);
+    }
+
+    /** Whether all the work that it has is upkeep, which then need not wait for the stream's next commit. */
+    boolean hasOnlyUpkeep() {
+        return !touched && hasWork();
+    }
+
+    boolean holdsUpAChore() {
+        return touched && upkeep.isAwaited();
+    }
+
     /** Writes all that the commit will name. Empty if the table stays as it is. */
     Optional<PreparedTable> prepare(CommitPlan plan) {
         UUID published = null;
@@ -173,15 +196,12 @@ final class LakeTable {
         if (rows != null && touched) {
             update.write(rows);
         }
-        if (rows != null && upkeep.swapInCompacted(rows)) {
-            update.replace(rows);
-        }
         var draft = update.draft();
         draft.setProperty(DROPPED, dropped ? "true" : null);
         if (published != null) {
             draft.setProperty(Loads.PUBLISHED, published.toString());
         }
-        upkeep.expire(draft, plan.behindSince(), plan.held());
+        upkeep.addTo(update, tended(), plan.behindSince(), plan.held());
         if (stored != null && draft.current().equals(base) && name.equals(stored.name())) {
             return Optional.empty();
         }
@@ -201,27 +221,35 @@ final class LakeTable {
         var current = metadata == null && stored != null ? stored.metadata() : metadata;
         if (name == null || current == null) {
             stored = null;
+            upkeep.stop();
             return Set.of();
         }
         var since = stored == null ? null : stored.behindSince();
         stored = new CatalogEndpoints.StreamTable(name, current, behind ? requireNonNullElse(since, commit - 1) : null);
         boolean changed = rows != null && rows.hasChanged();
         if (rows != null) {
-            rows.committed(current);
             storedLayout = rows.layout();
         }
-        upkeep.committed(current, behind ? null : rows, changed);
-        return rows == null ? Set.of() : rows.drafts().release();
+        var tended = tended();
+        if (tended != null) {
+            tended.committed(current);
+        }
+        upkeep.committed(current, behind ? null : tended, changed);
+        return tended == null ? Set.of() : tended.drafts().release();
     }
 
     Stream<Drafts> drafts() {
-        return Stream.of(rows, adoption == null ? null : adoption.rows())
+        return Stream.of(tended(), adoption == null ? null : adoption.rows())
                 .filter(Objects::nonNull)
                 .map(TableRows::drafts);
     }
 
     void stopUpkeep() {
-        upkeep.cancel();
+        upkeep.stop();
+    }
+
+    private @Nullable TableRows tended() {
+        return rows == null ? undeclared : rows;
     }
 
     /** A shape that the stored columns cannot serve is refused only when it is used, so that a load can mend it. */
@@ -248,7 +276,7 @@ final class LakeTable {
 
     private void alter(Change.Alter alter) {
         // Its files would bring back a column that is dropped now.
-        upkeep.cancel();
+        upkeep.startAgain();
         target().alter(target().layout().altered(alter.shape(), alter.formerNames(), lastFieldId::incrementAndGet));
     }
 
@@ -304,11 +332,12 @@ final class LakeTable {
     }
 
     private void replaceRows(@Nullable TableRows next) {
-        upkeep.cancel();
+        upkeep.startAgain();
         if (rows != null) {
             discard.accept(rows.drafts());
         }
         rows = next;
+        undeclared = null;
     }
 
     private TableRows newRows(Layout layout, @Nullable TableMetadata from) {

@@ -8,14 +8,17 @@ import io.tarn.common.bus.Nothing;
 import io.tarn.common.catalog.CatalogEndpoints;
 import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
+import io.tarn.common.stream.TableName;
 import io.tarn.common.stream.WriterEndpoints;
 import io.tarn.common.stream.WriterEndpoints.Page;
 import io.tarn.writer.load.Load;
+import io.tarn.writer.maintenance.Chore;
 import io.tarn.writer.storage.Lane;
 import io.tarn.writer.storage.Parallel;
 import io.tarn.writer.storage.Sequence;
 import io.tarn.writer.table.Layout;
 import io.tarn.writer.table.TableScan;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -36,6 +39,10 @@ public final class Session {
     private final Cursors cursors;
     private final StreamState state;
     private volatile @Nullable TarnException ended;
+    private volatile Instant lastCommit = Instant.now();
+
+    /** @param table its number in the stream */
+    public record Order(int table, CompletableFuture<Nothing> done) {}
 
     Session(WriterEndpoints.Open stream, CatalogEndpoints.StreamRecord record, Surroundings around) {
         this.around = around;
@@ -51,6 +58,7 @@ public final class Session {
     }
 
     public CompletableFuture<Long> commit(WriterEndpoints.Commit commit) {
+        lastCommit = Instant.now();
         return inOrder(
                 commit.sequence(),
                 timed(around.storage().metrics().commits(), () -> state.commit(commit.checkpoint(), commit.loads())));
@@ -93,8 +101,37 @@ public final class Session {
         return state.loads().get(id);
     }
 
+    /** The chore advances with the stream's commits, and with {@link #tend}. */
+    public CompletableFuture<Order> order(TableName name, Chore chore) {
+        return onLane(() -> state.numberOf(name)
+                        .map(number -> new Order(number, state.table(number).order(chore))))
+                .thenApply(order -> order.orElseThrow(() -> Sequence.broken(name + " was renamed or removed")));
+    }
+
+    /** Commits the table's upkeep if it can, and answers whether a chore must wait for the stream's next commit. */
+    public CompletableFuture<Boolean> tend(int table) {
+        return onLane(() -> {
+            state.tend(table);
+            return state.table(table).holdsUpAChore();
+        });
+    }
+
+    /** Keeps up the tables of a producer that has made no commit since this time, as a layer whose inputs are still. */
+    CompletableFuture<Nothing> tendIfQuietSince(Instant time) {
+        return onLane(() -> {
+            if (lastCommit.isBefore(time)) {
+                state.withOnlyUpkeep().forEach(state::tend);
+            }
+            return Nothing.NOTHING;
+        });
+    }
+
+    boolean hasEnded() {
+        return ended != null;
+    }
+
     /** Completes once nothing of the session is under way. */
-    CompletableFuture<Nothing> close() {
+    public CompletableFuture<Nothing> close() {
         return lane.run(() -> end(Sequence.broken("the session has ended")));
     }
 

@@ -8,8 +8,11 @@ import io.tarn.common.stream.WriterEndpoints;
 import io.tarn.writer.storage.Lane;
 import io.tarn.writer.storage.Sequence;
 import io.tarn.writer.table.Layout;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -17,11 +20,13 @@ import org.jspecify.annotations.Nullable;
 
 /** The one session of each stream. */
 public final class Sessions {
+    private static final Duration QUIET_AFTER = Duration.ofSeconds(15);
+
     private final Surroundings around;
     private final Map<String, Slot> streams = new ConcurrentHashMap<>();
     private final Map<UUID, Session> open = new ConcurrentHashMap<>();
 
-    /** Its fields are used only on its lane. */
+    /** Its fields are changed only on its lane. */
     private static final class Slot {
         final Lane lane = new Lane();
         long fence = Long.MIN_VALUE;
@@ -29,8 +34,7 @@ public final class Sessions {
         @Nullable
         UUID id;
 
-        @Nullable
-        Session session;
+        volatile @Nullable Session session;
     }
 
     public Sessions(Surroundings around) {
@@ -77,6 +81,27 @@ public final class Sessions {
                 }
             }
         });
+    }
+
+    /** The stream's session, if it has one here. */
+    public Optional<Session> running(String stream) {
+        return Optional.ofNullable(streams.get(stream))
+                .map(slot -> slot.session)
+                .filter(session -> !session.hasEnded());
+    }
+
+    /** A session of no producer, which the caller closes. It holds no lease, since it changes no rows. */
+    public Session forUpkeep(String stream) {
+        return new Session(
+                new WriterEndpoints.Open(stream, 0), around.bus().call(CatalogEndpoints.LOAD_STREAM, stream), around);
+    }
+
+    /** A failure ends its session, whose producer hears of it with its next message. */
+    public CompletableFuture<Void> tendQuietOnes() {
+        var since = Instant.now().minus(QUIET_AFTER);
+        return CompletableFuture.allOf(open.values().stream()
+                .map(session -> session.tendIfQuietSince(since))
+                .toArray(CompletableFuture[]::new));
     }
 
     public Session get(UUID id) {

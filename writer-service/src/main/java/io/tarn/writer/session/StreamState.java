@@ -11,8 +11,10 @@ import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
 import io.tarn.common.stream.Change;
 import io.tarn.common.stream.Checkpoint;
+import io.tarn.common.stream.TableName;
 import io.tarn.common.stream.WriterEndpoints;
 import io.tarn.writer.commit.Stamp;
+import io.tarn.writer.load.Load;
 import io.tarn.writer.load.Loads;
 import io.tarn.writer.storage.Drafts;
 import io.tarn.writer.storage.MemoryBudget;
@@ -32,6 +34,7 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.iceberg.TableMetadata;
 
@@ -103,11 +106,7 @@ final class StreamState {
 
     long commit(Checkpoint checkpoint, Set<UUID> loadsUnderWay) {
         long number = lastCommit + 1;
-        var plan = new CommitPlan(
-                new Stamp(number, checkpoint.position()),
-                commitFiles,
-                commitsThatQueriesPin(),
-                around.maintenance().heldSnapshots().or(cursors::holds));
+        var plan = plan(new Stamp(number, checkpoint.position()));
         var prepared = Parallel.map(
                         tables.values().stream().filter(LakeTable::hasWork).toList(), table -> table.prepare(plan))
                 .stream()
@@ -115,11 +114,44 @@ final class StreamState {
                 .toList();
         var removed = numbersOf(LakeTable::isRemoved);
         var changed = prepared.stream().map(PreparedTable::commit).toList();
-        var committed = send(new StreamCommit(
-                stream.stream(), stream.fence(), number, checkpoint, changed, removed, numbersOf(LakeTable::isBehind)));
+        var commit = new StreamCommit(
+                stream.stream(), stream.fence(), number, checkpoint, changed, removed, numbersOf(LakeTable::isBehind));
+        var committed = send(() -> around.bus().call(CatalogEndpoints.COMMIT, commit));
         lastCommit = number;
         settle(prepared, committed, loadsUnderWay);
         return number;
+    }
+
+    Optional<Integer> numberOf(TableName name) {
+        return numbersOf(
+                        table -> table.stored() != null && table.stored().name().equals(name))
+                .stream()
+                .findFirst();
+    }
+
+    Set<Integer> withOnlyUpkeep() {
+        return numbersOf(LakeTable::hasOnlyUpkeep);
+    }
+
+    /** Commits a table's upkeep apart from the stream, unless the table has changes that only the stream may commit. */
+    void tend(int number) {
+        var table = table(number);
+        if (!table.hasOnlyUpkeep()) {
+            return;
+        }
+        var prepared = table.prepare(
+                        plan(Stamp.lastOf(requireNonNull(table.stored()).metadata())))
+                .orElse(null);
+        var metadata =
+                prepared == null ? null : send(() -> around.bus().call(CatalogEndpoints.MAINTAIN, prepared.commit()));
+        commitFiles.release();
+        var written = table.committed(
+                lastCommit, metadata, loads.all().stream().map(Load::id).collect(toSet()));
+        outcomeUnknown = false;
+        if (prepared != null) {
+            storage.indexes().forget(prepared.removed());
+            written.stream().filter(file -> !prepared.added().contains(file)).forEach(garbage::add);
+        }
     }
 
     /** Whether the catalog has other metadata for some table than the session is building on. */
@@ -140,10 +172,18 @@ final class StreamState {
         garbage.deleteAll();
     }
 
-    private CatalogEndpoints.Committed send(StreamCommit commit) {
+    private CommitPlan plan(Stamp stamp) {
+        return new CommitPlan(
+                stamp,
+                commitFiles,
+                commitsThatQueriesPin(),
+                around.maintenance().heldSnapshots().or(cursors::holds));
+    }
+
+    private <T> T send(Supplier<T> commit) {
         outcomeUnknown = true;
         try {
-            return around.bus().call(CatalogEndpoints.COMMIT, commit);
+            return commit.get();
         } catch (TarnException e) {
             outcomeUnknown = !NOTHING_APPLIED.contains(e.code());
             throw e;

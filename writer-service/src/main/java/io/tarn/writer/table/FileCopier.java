@@ -17,6 +17,7 @@ import org.apache.iceberg.Metrics;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.types.Conversions;
+import org.apache.iceberg.util.ContentFileUtil;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,6 +52,9 @@ public final class FileCopier {
                 .withSplitOffsets(file.splitOffsets())
                 .withReferencedDataFile(file.referencedDataFile())
                 .withPartition(partition(file));
+        if (ContentFileUtil.isDV(file)) {
+            builder.withContentOffset(file.contentOffset()).withContentSizeInBytes(file.contentSizeInBytes());
+        }
         if (file.content() == FileContent.EQUALITY_DELETES) {
             builder.ofEqualityDeletes(
                     file.equalityFieldIds().stream().mapToInt(id -> id).toArray());
@@ -78,6 +82,7 @@ public final class FileCopier {
                 .withFormat(file.format())
                 .withFileSizeInBytes(file.fileSizeInBytes())
                 .withMetrics(metrics)
+                .withFirstRowId(file.firstRowId())
                 .withSplitOffsets(file.splitOffsets())
                 .withPartition(partition(file))
                 .build();

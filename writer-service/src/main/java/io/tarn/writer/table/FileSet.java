@@ -9,8 +9,6 @@ import io.tarn.writer.parquet.ParquetFile;
 import io.tarn.writer.parquet.PositionDeletes;
 import io.tarn.writer.storage.Parallel;
 import io.tarn.writer.storage.Storage;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -26,8 +24,6 @@ import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileContent;
-import org.apache.iceberg.FileFormat;
-import org.apache.iceberg.FileMetadata;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.io.FileIO;
@@ -59,8 +55,8 @@ public final class FileSet {
         }
         var shared = new ArrayList<DeleteFile>();
         for (DeleteFile deletes : stored.deletes()) {
-            if (deletes.content() == FileContent.EQUALITY_DELETES || ContentFileUtil.isDV(deletes)) {
-                throw damaged(table, "has equality deletes or deletion vectors, which Tarn does not read");
+            if (deletes.content() == FileContent.EQUALITY_DELETES) {
+                throw damaged(table, "has equality deletes, which Tarn does not read");
             }
             var target = ContentFileUtil.referencedDataFileLocation(deletes);
             var file = target == null ? null : files.appliedTo(target, deletes);
@@ -92,14 +88,14 @@ public final class FileSet {
     }
 
     /** Writes one delete file, with all its deletes so far, for each data file that has new ones. */
-    public Delta seal(Layout layout, FileIO io) {
+    public Delta seal(Layout layout, int formatVersion, FileIO io) {
         List.copyOf(live.values()).stream()
                 .filter(file -> file.dirty && !file.rewriting)
                 .filter(file -> file.deleted(io).getLongCardinality() >= file.data.recordCount())
                 .forEach(this::remove);
         var dirty = live.values().stream().filter(file -> file.dirty).toList();
         dirty.forEach(file -> removedDeletes.addAll(file.deleteFiles));
-        var addedDeletes = Parallel.map(dirty, file -> writeDeletes(file, layout, io));
+        var addedDeletes = Parallel.map(dirty, file -> writeDeletes(file, formatVersion, layout, io));
         var added = new ArrayList<DataFile>();
         var copiers = new IdentityHashMap<PartitionSpec, FileCopier>();
         for (LiveFile file : live.values()) {
@@ -179,27 +175,12 @@ public final class FileSet {
         }
     }
 
-    private DeleteFile writeDeletes(LiveFile file, Layout layout, FileIO io) {
-        var location = layout.newFile("-deletes.parquet");
-        try {
-            var written = PositionDeletes.write(io.newOutputFile(location), file.data.location(), file.deleted(io));
-            storage.metrics().deleteBytes().increment((double) written.bytes());
-            var deletes = FileMetadata.deleteFileBuilder(file.spec)
-                    .ofPositionDeletes()
-                    .withPath(location)
-                    .withFormat(FileFormat.PARQUET)
-                    .withPartition(file.data.partition())
-                    .withFileSizeInBytes(written.bytes())
-                    .withMetrics(written.metrics())
-                    .withSplitOffsets(written.splitOffsets())
-                    .withReferencedDataFile(file.data.location())
-                    .build();
-            file.deleteFiles = List.of(deletes);
-            file.dirty = false;
-            return deletes;
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+    private DeleteFile writeDeletes(LiveFile file, int formatVersion, Layout layout, FileIO io) {
+        var deletes = DeleteFiles.write(file, formatVersion, layout, io);
+        storage.metrics().deleteBytes().increment((double) deletes.fileSizeInBytes());
+        file.deleteFiles = List.of(deletes);
+        file.dirty = false;
+        return deletes;
     }
 
     private void split(DeleteFile shared) {

@@ -1,14 +1,18 @@
 package io.tarn.writer.table;
 
+import static java.util.Objects.requireNonNull;
+
 import io.tarn.common.batch.Batch;
 import io.tarn.common.batch.Field;
 import io.tarn.common.batch.Unmapped;
+import io.tarn.common.definition.Partitioning;
 import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
 import io.tarn.common.stream.TableShape;
 import io.tarn.writer.index.KeyCodec;
 import io.tarn.writer.parquet.IcebergTypes;
 import io.tarn.writer.parquet.ParquetWriter;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -79,6 +83,18 @@ public final class Layout {
                 unmappedIn(table.schema()),
                 ids::incrementAndGet);
         return ids.get() == table.lastColumnId() ? layout : null;
+    }
+
+    /** Enough to rewrite the files of a table that no producer has declared. It has no key, so it makes no indexes. */
+    public static Layout asStored(TableMetadata table) {
+        var schema = table.schema();
+        var parts = table.spec().fields().stream()
+                .map(field -> new Partitioning.Part(
+                        schema.findColumnName(field.sourceId()),
+                        field.transform().toString()))
+                .toList();
+        var shape = new TableShape(fieldsOf(schema), List.of(), new Partitioning(parts), Duration.ZERO);
+        return requireNonNull(over(table, shape));
     }
 
     /** All but {@link Unmapped#COLUMN}. */

@@ -1,7 +1,5 @@
 package io.tarn.writer.table;
 
-import io.tarn.writer.parquet.ParquetFile;
-import io.tarn.writer.parquet.PositionDeletes;
 import java.util.List;
 import java.util.function.Supplier;
 import org.apache.iceberg.DataFile;
@@ -79,8 +77,7 @@ public final class LiveFile {
     private static RoaringBitmap readDeleted(FileIO io, DataFile data, List<DeleteFile> deleteFiles) {
         var positions = new RoaringBitmap();
         for (DeleteFile file : deleteFiles) {
-            positions.or(PositionDeletes.read(ParquetFile.open(io, file))
-                    .getOrDefault(data.location(), new RoaringBitmap()));
+            positions.or(DeleteFiles.read(file, data.location(), io));
         }
         return positions;
     }
