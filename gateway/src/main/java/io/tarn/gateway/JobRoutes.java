@@ -17,6 +17,7 @@ import io.tarn.common.state.Definitions;
 import io.tarn.common.state.Events;
 import io.tarn.common.state.Leases;
 import io.tarn.common.state.StoredJob;
+import io.tarn.common.stream.Route;
 import io.tarn.common.stream.WriterEndpoints;
 import io.vertx.core.Future;
 import java.util.Optional;
@@ -53,9 +54,7 @@ final class JobRoutes {
         api.put(
                 "/jobs/:name",
                 call -> locks.holding(JOBS, call.name(), () -> put(call.name(), call.body(JobSpec.class))));
-        api.delete(
-                "/jobs/:name",
-                call -> locks.holding(JOBS, call.name(), () -> delete(job(call).name())));
+        api.delete("/jobs/:name", call -> locks.holding(JOBS, call.name(), () -> delete(job(call))));
         api.post("/jobs/:name/pause", call -> steer(call, name -> definitions.pause(JOBS, name)));
         api.post("/jobs/:name/resume", call -> steer(call, name -> definitions.resume(JOBS, name)));
         api.post(
@@ -85,6 +84,8 @@ final class JobRoutes {
     private Resource put(String name, JobSpec spec) {
         var stored = definitions.job(name);
         if (stored.isEmpty() || !stored.get().spec().equals(spec)) {
+            stored.ifPresent(job -> requireSameDestination(job, spec));
+            route(spec);
             boolean purge = stored.isEmpty() && mustPurge(name, spec);
             bus.call(JobEndpoints.CHECK, new JobEndpoints.Check(name, spec, source(spec)));
             if (purge) {
@@ -112,20 +113,41 @@ final class JobRoutes {
         return left.number() > 0;
     }
 
-    /** Under the connection's lock, so that it cannot be deleted in between. */
+    private static void requireSameDestination(StoredJob job, JobSpec edit) {
+        if (!job.spec().destination().equals(edit.destination())) {
+            throw new TarnException(
+                    ErrorCode.CONFLICT,
+                    "job '%s' writes to '%s', which an edit cannot change. Make another job for '%s'."
+                            .formatted(job.name(), job.spec().destination(), edit.destination()));
+        }
+    }
+
+    /** Under the connections' locks, so that neither can be deleted in between. A source is never a destination. */
     private void store(String name, JobSpec spec) {
         locks.holding(CONNECTIONS, spec.source(), () -> {
             source(spec);
-            definitions.put(JOBS, name, spec);
-            return Nothing.NOTHING;
+            route(spec);
+            return locks.holding(CONNECTIONS, spec.destination(), () -> {
+                route(spec);
+                definitions.put(JOBS, name, spec);
+                return Nothing.NOTHING;
+            });
         });
     }
 
-    private Nothing delete(String name) {
-        definitions.delete(JOBS, name);
-        unlessDeleted(bus.request(JobEndpoints.RECONCILE, name)).await();
-        var stream = JobEndpoints.stream(name);
-        return bus.call(WriterEndpoints.DROP_LOADS, new WriterEndpoints.Open(stream, leases.claim(stream)));
+    private Nothing delete(StoredJob job) {
+        var route = route(job.spec());
+        definitions.delete(JOBS, job.name());
+        unlessDeleted(bus.request(JobEndpoints.RECONCILE, job.name())).await();
+        var stream = JobEndpoints.stream(job.name());
+        return bus.call(
+                route.at(WriterEndpoints.DROP_LOADS),
+                new WriterEndpoints.Open(
+                        stream, leases.claim(stream), job.spec().destination()));
+    }
+
+    private Route route(JobSpec spec) {
+        return Route.to(definitions, ApiCall.checkedName(spec.destination()));
     }
 
     private JobStatus steer(ApiCall call, Consumer<String> change) {

@@ -33,8 +33,7 @@ final class WarmUp {
                     var status =
                             new JobStatus(JobStatus.State.STARTING, null, null, Instant.EPOCH, 0.0, Map.of("t", table));
                     Json.write(List.of(
-                            new Resource("c", connection, new ConnectionRoutes.Status(List.of())),
-                            new Resource("j", job, status)));
+                            new Resource("c", connection, Map.of("jobs", List.of())), new Resource("j", job, status)));
                     services.definitions().rehearse(Definitions.CONNECTIONS, connection);
                     services.definitions().rehearse(Definitions.JOBS, job);
                 })

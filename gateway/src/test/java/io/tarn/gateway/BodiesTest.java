@@ -40,8 +40,8 @@ final class BodiesTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
-            {'host': 'h'}                                        | the field 'type' is missing. Choose from: mysql.
-            {'type': 'kafka'}                                    | the type 'kafka' is not supported. Choose from: mysql.
+            {'host': 'h'}                                        | the field 'type' is missing. Choose from: mysql,
+            {'type': 'oracle'}                                   | the type 'oracle' is not supported. Choose from: mysql,
             {'type': 'mysql', 'hots': 'h', 'user': 'u'}          | the field 'hots' is unknown. Choose from: type, host, port,
             {'type': 'mysql', 'user': 'u'}                       | the field 'host' is missing
             {'type': 'mysql', 'host': 'h', 'user': 'u', 'port': 0} | the field 'port' is 0

@@ -6,7 +6,9 @@ import io.tarn.common.query.LayerEndpoints;
 import io.tarn.common.query.SqlEndpoints;
 import io.tarn.common.service.Blocking;
 import io.tarn.common.service.ServiceContext;
+import io.tarn.query.clickhouse.Browser;
 import io.tarn.query.clickhouse.ClickHouse;
+import io.tarn.query.clickhouse.Connections;
 import io.tarn.query.clickhouse.Functions;
 import io.tarn.query.gold.GoldTables;
 import io.tarn.query.lake.Lake;
@@ -34,6 +36,7 @@ public final class QueryService extends VerticleBase {
     private final RunningQueries queries;
     private final Layers layers;
     private final Views views;
+    private final Browser browser;
     private final Thread background = Thread.ofVirtual().name("query-service").unstarted(this::runInBackground);
 
     public QueryService(ServiceContext services) {
@@ -50,6 +53,7 @@ public final class QueryService extends VerticleBase {
                 services.database(),
                 services.metrics());
         layers = new Layers(new Workshop(services, clickHouse, functions, database, lake, goldTables));
+        browser = new Browser(new Connections(services, clickHouse));
         views = new Views(clickHouse, database, lake);
     }
 
@@ -68,6 +72,7 @@ public final class QueryService extends VerticleBase {
         bus.serveBlocking(LayerEndpoints.QUESTIONS, layers::questions);
         bus.subscribe(CatalogEndpoints.CHANGED, layers::noteChanged);
         bus.subscribe(CatalogEndpoints.CHANGED, views::noteChanged);
+        browser.serve(bus);
         background.start();
         return Future.succeededFuture();
     }

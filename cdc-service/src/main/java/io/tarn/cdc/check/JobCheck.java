@@ -15,6 +15,7 @@ import io.tarn.cdc.table.Target;
 import io.tarn.common.bus.Bus;
 import io.tarn.common.bus.Nothing;
 import io.tarn.common.catalog.CatalogEndpoints;
+import io.tarn.common.definition.ConnectionSpec;
 import io.tarn.common.definition.JobSpec;
 import io.tarn.common.job.JobEndpoints;
 import io.tarn.common.problem.ErrorCode;
@@ -47,7 +48,9 @@ public final class JobCheck {
         checkNamesExist(selection, tables, new Tables(stream.state(), bookmark.lastTable()));
         checkOptions(selection, reader, selected);
         checkReadable(source, selected);
-        checkNamesAreFree(selection, selected, JobEndpoints.stream(job), bus);
+        if (spec.destination().equals(ConnectionSpec.LAKE)) {
+            checkNamesAreFree(selection, selected, JobEndpoints.stream(job), bus);
+        }
         return Nothing.NOTHING;
     }
 

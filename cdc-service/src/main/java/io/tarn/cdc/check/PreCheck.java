@@ -63,7 +63,9 @@ public final class PreCheck {
             check.retention();
             check.filters(spec.allDatabases());
         }
-        check.destination(bus);
+        if (spec.destination().equals(ConnectionSpec.LAKE)) {
+            check.destination(bus);
+        }
         if (check.firstFailure != null) {
             throw check.firstFailure;
         }

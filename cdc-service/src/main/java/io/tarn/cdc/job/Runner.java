@@ -18,6 +18,8 @@ import io.tarn.common.problem.TarnException;
 import io.tarn.common.service.ServiceContext;
 import io.tarn.common.state.Events.Level;
 import io.tarn.common.stream.LakeStream;
+import io.tarn.common.stream.Route;
+import io.tarn.common.stream.WriterEndpoints;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
@@ -164,8 +166,9 @@ final class Runner {
         var stream = JobEndpoints.stream(name);
         try (var source = Source.connect(services.vertx(), connection)) {
             var warnings = PreCheck.require(source, spec, services.bus());
-            try (var lake =
-                    new LakeStream(services.bus(), stream, services.leases().claim(stream))) {
+            var route = Route.to(services.definitions(), spec.destination());
+            var open = new WriterEndpoints.Open(stream, services.leases().claim(stream), spec.destination());
+            try (var lake = new LakeStream(services.bus(), route, open)) {
                 var job = new Workspace(name, spec, source, lake, progress, services.events());
                 warnings.forEach(warning -> job.journal().warn(null, warning));
                 state = job.readsBinlog() ? State.STREAMING : State.SNAPSHOTTING;

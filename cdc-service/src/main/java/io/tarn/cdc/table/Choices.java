@@ -52,7 +52,8 @@ public record Choices(
                 follow(union(effective.excludeColumns(), declared.excludeColumns()), present),
                 follow(union(effective.hashColumns(), declared.hashColumns()), present),
                 types,
-                effective.retention());
+                effective.retention(),
+                effective.create());
         return new Choices(entry, declared, renamed, retention, deletionVectors, follow(only, present));
     }
 

@@ -11,12 +11,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a job copies, and how.
  *
+ * @param destination the name of an Iceberg or ClickHouse connection
  * @param include table names, or patterns with {@code *} and {@code ?}; empty means all
  * @param startFrom {@code now}, {@code FILE:POSITION} or a GTID set; the job then takes no snapshot
  * @param schedule if given, the job syncs this often and rests in between
  * @param retention how far back time travel reaches
  * @param formatVersion of Iceberg; 3 has deletion vectors instead of position delete files
  * @param existing what to do with the tables that a deleted job of this name left
+ * @param mirror only for a destination that is ClickHouse
  */
 @JsonInclude(JsonInclude.Include.NON_EMPTY)
 public record JobSpec(
@@ -37,9 +39,8 @@ public record JobSpec(
         @Nullable Integer snapshotThreads,
         @Nullable Integer snapshotRowsPerSecond,
         @Nullable Existing existing,
+        @Nullable MirrorOptions mirror,
         boolean paused) {
-    public static final String LAKE = "lake";
-
     public enum Mode {
         SNAPSHOT_THEN_STREAM,
         STREAM_ONLY,
@@ -55,7 +56,7 @@ public record JobSpec(
     public JobSpec {
         Fields.required("source", source);
         databases = Fields.list("databases", databases);
-        destination = requireNonNullElse(destination, LAKE);
+        destination = requireNonNullElse(destination, ConnectionSpec.LAKE);
         mode = requireNonNullElse(mode, Mode.SNAPSHOT_THEN_STREAM);
         commitInterval = requireNonNullElse(commitInterval, Interval.parse("5s"));
         retention = requireNonNullElse(retention, Interval.parse("7d"));
@@ -68,10 +69,6 @@ public record JobSpec(
         if (namespace != null && databases.size() > 1) {
             throw TarnException.invalid(
                     "'namespace' cannot name several databases. Leave it out, and each gets its own.");
-        }
-        if (!destination.equals(LAKE)) {
-            throw TarnException.invalid(
-                    "the destination '%s' is not supported. Jobs write to 'lake'.".formatted(destination));
         }
         if (startFrom != null && mode != Mode.STREAM_ONLY && mode != Mode.APPEND) {
             throw TarnException.invalid("'start_from' needs the mode stream_only or append. Set one, or leave it out.");

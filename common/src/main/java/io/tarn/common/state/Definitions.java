@@ -15,6 +15,7 @@ import io.tarn.common.definition.JobSpec;
 import io.tarn.common.definition.LayerSpec;
 import io.tarn.common.definition.Secret;
 import io.tarn.common.json.Json;
+import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
 import io.vertx.sqlclient.Row;
 import java.io.IOException;
@@ -46,6 +47,27 @@ public final class Definitions {
 
     public Optional<ConnectionSpec> connection(String name) {
         return find(CONNECTIONS, name).map(Stored::spec);
+    }
+
+    /** A stored connection that must exist, and be of this type. */
+    public <S extends ConnectionSpec> S connection(String name, Class<S> type) {
+        return connection(name)
+                .filter(type::isInstance)
+                .map(type::cast)
+                .orElseThrow(() -> new TarnException(
+                        ErrorCode.UNKNOWN_CONNECTION,
+                        "there is no connection '%s' of the type needed here. Define it with PUT /api/v1/connections/%s."
+                                .formatted(name, name)));
+    }
+
+    /** The {@code type} of a connection, stored or built in. This decrypts nothing. */
+    public Optional<String> connectionType(String name) {
+        return Optional.ofNullable(ConnectionSpec.BUILT_IN.get(name))
+                .map(ConnectionSpec.BuiltIn::type)
+                .or(() -> database.first(SELECT + " AND name = $2", CONNECTIONS.name(), name)
+                        .map(row -> Json.read(row.getString(1), ObjectNode.class)
+                                .path("type")
+                                .asText()));
     }
 
     public Optional<StoredJob> job(String name) {
@@ -102,21 +124,18 @@ public final class Definitions {
                                 .toString())));
     }
 
-    /** The edit, with the stored secret in place of one that it leaves out or gives as the mask. */
+    /** The edit, with the stored secret in place of each that it leaves out or gives as the mask. */
     public ConnectionSpec keepingSecrets(String name, ConnectionSpec edit) {
-        return switch (edit) {
-            case ConnectionSpec.Mysql mysql
-            when mysql.password() != null && !mysql.password().clearText().equals(Secret.MASK) -> mysql;
-            case ConnectionSpec.Mysql mysql ->
-                new ConnectionSpec.Mysql(
-                        mysql.host(),
-                        mysql.port(),
-                        mysql.user(),
-                        connection(name).orElse(null) instanceof ConnectionSpec.Mysql stored ? stored.password() : null,
-                        mysql.tls(),
-                        mysql.tlsCa(),
-                        mysql.comment());
-        };
+        return KeptSecrets.in(edit, () -> connection(name));
+    }
+
+    /** A connection that is not stored yet, with its secrets encrypted, as it may cross the bus. */
+    public String seal(ConnectionSpec spec) {
+        return encode(CONNECTIONS, spec);
+    }
+
+    public <S extends ConnectionSpec> S unseal(String sealed, Class<S> type) {
+        return type.cast(decode(CONNECTIONS, sealed));
     }
 
     private <T> String encode(Kind<T> kind, T spec) {
@@ -128,8 +147,12 @@ public final class Definitions {
     }
 
     private <T> Stored<T> read(Kind<T> kind, Row row) {
+        return new Stored<>(row.getString(0), decode(kind, row.getString(1)), row.getBoolean(2));
+    }
+
+    private <T> T decode(Kind<T> kind, String json) {
         try {
-            return new Stored<>(row.getString(0), atRest.readValue(row.getString(1), kind.type()), row.getBoolean(2));
+            return atRest.readValue(json, kind.type());
         } catch (JsonProcessingException e) {
             throw TarnException.from(e);
         }

@@ -3,6 +3,7 @@ package io.tarn.common.stream;
 import io.tarn.common.batch.Batch;
 import io.tarn.common.bus.Endpoint;
 import io.tarn.common.bus.Nothing;
+import io.tarn.common.definition.ConnectionSpec;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -13,7 +14,8 @@ import org.roaringbitmap.RoaringBitmap;
 
 /**
  * The writer's side of a stream. A stream has one session at a time. After any failure the session is of no more
- * use: the producer opens a new one, and goes on from the last commit. {@link LakeStream} is the producer's side.
+ * use: the producer opens a new one, and goes on from the last commit. {@link LakeStream} is the producer's side, and
+ * a {@link Route} says which service answers.
  */
 public final class WriterEndpoints {
     /** Ends the stream's earlier session, if any. */
@@ -49,8 +51,15 @@ public final class WriterEndpoints {
 
     private WriterEndpoints() {}
 
-    /** @param fence the token of the producer's lease on the stream */
-    public record Open(String stream, long fence) {}
+    /**
+     * @param fence the token of the producer's lease on the stream
+     * @param destination the name of the connection that it writes to
+     */
+    public record Open(String stream, long fence, String destination) {
+        public Open(String stream, long fence) {
+            this(stream, fence, ConnectionSpec.LAKE);
+        }
+    }
 
     /**
      * @param checkpoint as last committed; null before the first commit

@@ -20,7 +20,11 @@ import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
+import javax.net.ssl.HttpsURLConnection;
+import javax.net.ssl.SSLSocketFactory;
+import org.jspecify.annotations.Nullable;
 
 /** ClickHouse's HTTP interface. Calls wait, and interrupting a virtual thread that waits cancels its query. */
 public final class ClickHouse {
@@ -37,13 +41,33 @@ public final class ClickHouse {
     public static final int LONGEST_STATEMENT = 64 << 20;
 
     private static final int CONNECT_MILLIS = 10_000;
+    private static final int CHUNK_BYTES = 128 << 10;
 
     private final ClickHouseSettings settings;
+    private final @Nullable String database;
+    private final @Nullable SSLSocketFactory tls;
     private volatile Failures failures;
 
+    /** Writes the data of an insert. */
+    public interface Data {
+        void writeTo(OutputStream out) throws IOException;
+    }
+
     public ClickHouse(ClickHouseSettings settings) {
+        this(settings, null, null);
+    }
+
+    /** @param database where tables are looked for that are named without one */
+    ClickHouse(ClickHouseSettings settings, @Nullable String database, @Nullable SSLSocketFactory tls) {
         this.settings = settings;
+        this.database = database;
+        this.tls = tls;
         failures = new Failures(List.of(settings.password()));
+    }
+
+    /** The database that the connection's URL names. */
+    public Optional<String> database() {
+        return Optional.ofNullable(database);
     }
 
     /** @param secrets what ClickHouse is about to learn, and no message may show */
@@ -58,7 +82,26 @@ public final class ClickHouse {
 
     /** @return the rows written */
     public long execute(String statement, Map<String, String> options) {
-        try (var reply = open(statement, options)) {
+        return finish(open(statement, options));
+    }
+
+    /**
+     * Streams data to ClickHouse, which writes it before it answers. After a failure, any part of it may be there.
+     *
+     * @param statement an INSERT that ends in {@code FORMAT} and a format's name
+     * @return the rows written
+     */
+    public long insert(String statement, Map<String, String> options, Data data) {
+        var inserting = new HashMap<>(Map.of("async_insert", "0"));
+        inserting.putAll(options);
+        return finish(send(inserting, -1, out -> {
+            out.write((statement + "\n").getBytes(UTF_8));
+            data.writeTo(out);
+        }));
+    }
+
+    private static long finish(Reply answer) {
+        try (var reply = answer) {
             reply.transferTo(OutputStream.nullOutputStream());
             return reply.writtenRows();
         } catch (IOException e) {
@@ -92,21 +135,35 @@ public final class ClickHouse {
             throw new TarnException(
                     ErrorCode.TOO_LARGE, "the query and the system tables it reads exceed 64 MiB. Ask for less.");
         }
+        return send(options, bytes.length, out -> out.write(bytes));
+    }
+
+    /** @param length negative if unknown */
+    private Reply send(Map<String, String> options, int length, Data data) {
         try {
             var http = connect(options);
-            // This also stops the JDK from sending a statement twice.
-            http.setFixedLengthStreamingMode(bytes.length);
-            try (var body = http.getOutputStream()) {
-                body.write(bytes);
+            // Either mode also stops the JDK from sending a statement twice.
+            if (length < 0) {
+                http.setChunkedStreamingMode(CHUNK_BYTES);
+            } else {
+                http.setFixedLengthStreamingMode(length);
             }
+            var body = http.getOutputStream();
+            try {
+                data.writeTo(body);
+            } catch (RuntimeException | IOException e) {
+                // Closing the body would tell ClickHouse that the data is whole.
+                http.disconnect();
+                throw e;
+            }
+            body.close();
             if (http.getResponseCode() == HttpURLConnection.HTTP_OK) {
                 return new Reply(http, failures);
             }
             try (var error = http.getErrorStream()) {
                 throw failures.of(
                         error == null
-                                ? "ClickHouse answered %s. Check TARN_CLICKHOUSE_URL."
-                                        .formatted(http.getResponseMessage())
+                                ? "ClickHouse answered %s. Check its URL.".formatted(http.getResponseMessage())
                                 : new String(error.readAllBytes(), UTF_8));
             }
         } catch (IOException e) {
@@ -123,6 +180,7 @@ public final class ClickHouse {
         all.put("max_query_size", Integer.toString(LONGEST_STATEMENT));
         all.put("http_write_exception_in_output_format", "0");
         all.put("cancel_http_readonly_queries_on_client_close", "1");
+        database().ifPresent(name -> all.put("database", name));
         all.putAll(options);
         var query = all.entrySet().stream()
                 .map(option ->
@@ -131,6 +189,9 @@ public final class ClickHouse {
         var http = (HttpURLConnection) URI.create(settings.url().toString().replaceFirst("/+$", "") + query)
                 .toURL()
                 .openConnection();
+        if (tls != null && http instanceof HttpsURLConnection https) {
+            https.setSSLSocketFactory(tls);
+        }
         var login = settings.user() + ":" + settings.password().clearText();
         http.setRequestProperty("Authorization", "Basic " + Base64.getEncoder().encodeToString(login.getBytes(UTF_8)));
         http.setRequestProperty("Content-Type", "text/plain; charset=utf-8");

@@ -1,0 +1,75 @@
+package io.tarn.gateway;
+
+import com.fasterxml.jackson.databind.util.RawValue;
+import io.tarn.common.bus.Bus;
+import io.tarn.common.definition.ConnectionSpec;
+import io.tarn.common.problem.TarnException;
+import io.tarn.common.query.ClickHouseEndpoints;
+import io.tarn.common.service.ServiceContext;
+import io.tarn.common.state.Definitions;
+import io.tarn.common.stream.TableName;
+import org.jspecify.annotations.Nullable;
+
+/** Looks into the ClickHouse server behind a connection. */
+final class ClickHouseRoutes implements ConnectionType {
+    private static final int USUAL_ROWS = 10;
+    private static final int MOST_ROWS = 1_000;
+
+    private final Bus bus;
+    private final Definitions definitions;
+
+    record NewDatabase(String name, @Nullable String onCluster) {
+        NewDatabase {
+            if (name == null || name.isBlank()) {
+                throw TarnException.invalid("the field 'name' is missing. Give it a value.");
+            }
+        }
+    }
+
+    ClickHouseRoutes(ServiceContext services) {
+        bus = services.bus();
+        definitions = services.definitions();
+    }
+
+    @Override
+    public void logIn(ConnectionSpec spec) {
+        bus.call(ClickHouseEndpoints.LOG_IN, definitions.seal(spec));
+    }
+
+    @Override
+    public void register(Calls calls) {
+        calls.post("/test", call -> bus.call(ClickHouseEndpoints.TEST, call.name()));
+        calls.get("/databases", call -> bus.call(ClickHouseEndpoints.DATABASES, call.name()));
+        calls.post("/databases", call -> {
+            var wanted = call.body(NewDatabase.class);
+            return bus.call(
+                    ClickHouseEndpoints.CREATE_DATABASE,
+                    new ClickHouseEndpoints.NewDatabase(call.name(), wanted.name(), wanted.onCluster()));
+        });
+        calls.get(
+                "/databases/:database/tables",
+                call -> bus.call(
+                        ClickHouseEndpoints.TABLES,
+                        new ClickHouseEndpoints.InDatabase(call.name(), call.path("database"))));
+        calls.get(
+                "/databases/:database/tables/:table",
+                call -> bus.call(
+                        ClickHouseEndpoints.DESCRIBE, new ClickHouseEndpoints.InTable(call.name(), table(call))));
+        calls.get("/databases/:database/tables/:table/rows", this::sample);
+    }
+
+    private Object sample(ApiCall call) {
+        var limit = call.query("limit").orElse(String.valueOf(USUAL_ROWS));
+        if (!limit.matches("[1-9]\\d{0,3}") || Integer.parseInt(limit) > MOST_ROWS) {
+            throw TarnException.invalid(
+                    "the parameter 'limit' does not fit. Choose from 1 to %d.".formatted(MOST_ROWS));
+        }
+        return new RawValue(bus.call(
+                ClickHouseEndpoints.SAMPLE,
+                new ClickHouseEndpoints.Sample(call.name(), table(call), Integer.parseInt(limit))));
+    }
+
+    private static TableName table(ApiCall call) {
+        return new TableName(call.path("database"), call.path("table"));
+    }
+}
