@@ -85,6 +85,7 @@ final class JobRoutes {
         var stored = definitions.job(name);
         if (stored.isEmpty() || !stored.get().spec().equals(spec)) {
             stored.ifPresent(job -> requireSameDestination(job, spec));
+            stored.ifPresent(job -> requireSameFormat(job, spec));
             route(spec);
             boolean purge = stored.isEmpty() && mustPurge(name, spec);
             bus.call(JobEndpoints.CHECK, new JobEndpoints.Check(name, spec, source(spec)));
@@ -94,6 +95,16 @@ final class JobRoutes {
             store(name, spec);
         }
         return new Resource(name, spec, bus.call(JobEndpoints.RECONCILE, name));
+    }
+
+    /** Layers and loads cannot read format 3 and there is no way back, so a slip in an edit must not bring it. */
+    private static void requireSameFormat(StoredJob job, JobSpec spec) {
+        if (job.spec().writesDeletionVectors() != spec.writesDeletionVectors()) {
+            throw new TarnException(
+                    ErrorCode.CONFLICT,
+                    "the format_version of job '%s' cannot be edited. Delete the job and make it again: 'existing: resume' takes its tables up to 3, and 'existing: replace' loads them anew."
+                            .formatted(job.name()));
+        }
     }
 
     /** Decides about what a deleted job of this name left. A checkpoint without tables is worth nothing. */

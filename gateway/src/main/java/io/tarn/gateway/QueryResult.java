@@ -1,16 +1,23 @@
 package io.tarn.gateway;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import io.tarn.common.bus.Bus;
 import io.tarn.common.json.Json;
 import io.tarn.common.problem.TarnException;
 import io.tarn.common.query.SqlEndpoints;
 import io.tarn.common.query.SqlRequest;
+import io.tarn.common.query.UsedSnapshot;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerResponse;
+import java.io.UncheckedIOException;
+import java.util.List;
 import java.util.UUID;
 
 /** A reply that is a query's result. It is sent as fast as the client takes it, and cancelled if the client leaves. */
 record QueryResult(Bus bus, SqlRequest request) {
+    private static final String SNAPSHOTS_HEADER = "Tarn-Snapshots";
+
     void sendTo(HttpServerResponse response) {
         var id = UUID.randomUUID();
         var first = bus.request(SqlEndpoints.OPEN, new SqlEndpoints.Open(id, request));
@@ -21,6 +28,9 @@ record QueryResult(Bus bus, SqlRequest request) {
         var part = first.await();
         response.putHeader(HttpHeaders.CONTENT_TYPE, request.format().contentType())
                 .setChunked(!part.last());
+        if (!part.snapshots().isEmpty()) {
+            response.putHeader(SNAPSHOTS_HEADER, header(part.snapshots()));
+        }
         try {
             while (!part.last()) {
                 response.write(part.bytes()).await();
@@ -33,6 +43,15 @@ record QueryResult(Bus bus, SqlRequest request) {
             // short.
             response.write("\n" + Json.write(Problems.document(TarnException.from(failure))) + "\n")
                     .onComplete(_ -> response.reset());
+        }
+    }
+
+    /** JSON in ASCII, whatever a table is called. */
+    private static String header(List<UsedSnapshot> snapshots) {
+        try {
+            return Json.MAPPER.writer().with(JsonWriteFeature.ESCAPE_NON_ASCII).writeValueAsString(snapshots);
+        } catch (JsonProcessingException e) {
+            throw new UncheckedIOException(e);
         }
     }
 

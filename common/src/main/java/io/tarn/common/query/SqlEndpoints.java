@@ -3,6 +3,7 @@ package io.tarn.common.query;
 import io.tarn.common.bus.Endpoint;
 import io.tarn.common.bus.Nothing;
 import io.vertx.core.buffer.Buffer;
+import java.util.List;
 import java.util.UUID;
 
 /** How the gateway runs a query. It pulls the result part by part, so a slow client slows the query. */
@@ -20,5 +21,6 @@ public final class SqlEndpoints {
     /** @param id chosen by the caller, so that it can cancel before the first answer */
     public record Open(UUID id, SqlRequest request) {}
 
-    public record Part(Buffer bytes, boolean last) {}
+    /** @param snapshots what each {@code AS OF} of the query was answered from */
+    public record Part(Buffer bytes, boolean last, List<UsedSnapshot> snapshots) {}
 }

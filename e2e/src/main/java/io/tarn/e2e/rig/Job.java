@@ -3,6 +3,8 @@ package io.tarn.e2e.rig;
 import static java.util.Objects.requireNonNull;
 
 import io.tarn.common.job.JobStatus;
+import io.tarn.common.json.Json;
+import io.tarn.common.lake.TableDescription;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -35,6 +37,21 @@ public record Job(TarnProcess tarn, String name, SourceDatabase source) implemen
     /** The name under which SQL finds this table, given the default namespace. */
     public String lakeTable(String table) {
         return name + "_" + source.name() + "." + table;
+    }
+
+    /** Where the API has this table, below {@code /api/v1}. */
+    public String tablePath(String table) {
+        return "/namespaces/" + lakeTable(table).replace(".", "/tables/");
+    }
+
+    public TableDescription describe(String table) {
+        return Json.MAPPER.convertValue(tarn.api().call("GET", tablePath(table), null), TableDescription.class);
+    }
+
+    /** @param action {@code compact} or {@code purge} */
+    public TableDescription.Health maintain(String table, String action) {
+        return Json.MAPPER.convertValue(
+                tarn.api().call("POST", tablePath(table) + "/" + action, null), TableDescription.Health.class);
     }
 
     /** Syncs, then compares the tables as ClickHouse reads them with MySQL's. None named means all. */

@@ -13,7 +13,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 
 /** Calls that need more of the reply than the API's client gives, and those of a BI tool. */
-record Http(TarnProcess tarn) {
+public record Http(TarnProcess tarn) {
     private static final HttpClient CLIENT =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
@@ -26,12 +26,12 @@ record Http(TarnProcess tarn) {
                 body);
     }
 
-    HttpResponse<String> sql(Map<String, ?> request) {
+    public HttpResponse<String> sql(Map<String, ?> request) {
         return sql(request, HttpResponse.BodyHandlers.ofString()).join();
     }
 
     /** Straight to ClickHouse. The answer is rows of values with tabs between them, or an error. */
-    String asBiTool(String sql) {
+    public String asBiTool(String sql) {
         try {
             var port = Files.readString(tarn.clickHouseFolder().resolve("port")).strip();
             return CLIENT.sendAsync(

@@ -8,22 +8,16 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import io.tarn.common.bus.Bus;
 import io.tarn.common.bus.Nothing;
 import io.tarn.common.catalog.CatalogEndpoints;
+import io.tarn.common.lake.Manifests;
 import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
 import io.tarn.common.stream.TableName;
 import io.tarn.query.clickhouse.Quote;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.iceberg.ContentFile;
-import org.apache.iceberg.ManifestContent;
-import org.apache.iceberg.ManifestFile;
-import org.apache.iceberg.ManifestFiles;
-import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.io.FileIO;
 
 /** Pins lake tables, and writes the SQL with which ClickHouse reads them right. */
@@ -61,7 +55,9 @@ public final class Lake {
                 ? List.of()
                 : snapshot.allManifests(io).stream()
                         .flatMap(manifest ->
-                                filesByManifest.get(manifest.path(), _ -> read(manifest, version.metadata())).stream())
+                                filesByManifest
+                                        .get(manifest.path(), _ -> Manifests.files(manifest, version.metadata(), io))
+                                        .stream())
                         .toList();
     }
 
@@ -101,6 +97,7 @@ public final class Lake {
         if (snapshot == null) {
             return from(version) + " LIMIT 0";
         }
+        DeletionVectors.refuseAny(version, io);
         return "%s %s SETTINGS iceberg_snapshot_id = %s%s"
                 .formatted(
                         from(version),
@@ -117,20 +114,6 @@ public final class Lake {
                 + (Traps.misreadsBounds(version.metadata()) || Traps.isPartitionedByTime(version.metadata())
                         ? " SETTINGS " + NO_PRUNING
                         : "");
-    }
-
-    private List<ContentFile<?>> read(ManifestFile manifest, TableMetadata table) {
-        var files = new ArrayList<ContentFile<?>>();
-        try (var reader = manifest.content() == ManifestContent.DATA
-                ? ManifestFiles.read(manifest, io, table.specsById())
-                : ManifestFiles.readDeleteManifest(manifest, io, table.specsById())) {
-            for (ContentFile<?> file : reader) {
-                files.add((ContentFile<?>) file.copyWithoutStats());
-            }
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-        return files;
     }
 
     private static String from(Version version) {

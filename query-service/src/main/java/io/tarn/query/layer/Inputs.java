@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
 import io.tarn.common.stream.TableName;
+import io.tarn.query.lake.DeletionVectors;
 import io.tarn.query.lake.Lake;
 import io.tarn.query.lake.Version;
 import io.tarn.query.syntax.Statement;
@@ -34,6 +35,7 @@ public final class Inputs {
         this.lake = lake;
         this.changedRows = changedRows;
         versions = lake.pin(layer.inputs());
+        versions.values().forEach(DeletionVectors::refuseToFollow);
         for (TableName table : layer.inputs()) {
             if (!versions.containsKey(table)) {
                 goldMarks.apply(table).ifPresentOrElse(mark -> gold.put(table, mark), () -> missing.add(table));

@@ -5,12 +5,14 @@ import static java.util.Objects.requireNonNull;
 import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
 import io.tarn.common.query.SqlEndpoints.Part;
+import io.tarn.common.query.UsedSnapshot;
 import io.vertx.core.Promise;
 import io.vertx.core.buffer.Buffer;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.io.OutputStream;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -23,10 +25,16 @@ final class Cursor extends OutputStream {
     private final SynchronousQueue<Promise<Part>> requests = new SynchronousQueue<>();
     private @Nullable Promise<Part> asked;
     private Buffer part = Buffer.buffer();
+    private List<UsedSnapshot> snapshots = List.of();
 
     /** @param first gets the first part */
     Cursor(Promise<Part> first) {
         asked = first;
+    }
+
+    /** Before the first byte. */
+    void name(List<UsedSnapshot> used) {
+        snapshots = used;
     }
 
     Part next() {
@@ -79,7 +87,7 @@ final class Cursor extends OutputStream {
     }
 
     private void hand(boolean last) {
-        requireNonNull(asked).complete(new Part(part, last));
+        requireNonNull(asked).complete(new Part(part, last, snapshots));
         asked = null;
     }
 }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tarn.common.json.Json;
+import io.tarn.common.query.UsedSnapshot;
 import java.io.BufferedInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -13,6 +14,7 @@ import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.CharsetDecoder;
 import java.util.HexFormat;
+import java.util.List;
 
 /** Makes valid JSON of ClickHouse's, which copies binary values as they are. */
 final class JsonText {
@@ -42,7 +44,8 @@ final class JsonText {
     }
 
     /** @param source a line of names, a line of types, and a line for each row */
-    static void copyAsDocument(InputStream source, OutputStream target) throws IOException {
+    static void copyAsDocument(InputStream source, List<UsedSnapshot> snapshots, OutputStream target)
+            throws IOException {
         var lines = new BufferedInputStream(source);
         var names = line(lines);
         var types = line(lines);
@@ -52,7 +55,8 @@ final class JsonText {
                     .put("name", names.get(column).asText())
                     .put("type", types.get(column).asText());
         }
-        target.write(("{\"columns\":" + columns + ",\"rows\":[").getBytes(UTF_8));
+        var used = snapshots.isEmpty() ? "" : ",\"snapshots\":" + Json.write(snapshots);
+        target.write(("{\"columns\":" + columns + used + ",\"rows\":[").getBytes(UTF_8));
         copyLines(lines, new CommaSeparated(target));
         target.write("]}".getBytes(UTF_8));
     }

@@ -3,6 +3,7 @@ package io.tarn.query.sql;
 import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
 import io.tarn.common.query.SqlRequest;
+import io.tarn.common.query.UsedSnapshot;
 import io.tarn.query.clickhouse.ClickHouse;
 import io.tarn.query.clickhouse.Failures;
 import io.tarn.query.clickhouse.Reply;
@@ -12,6 +13,8 @@ import io.tarn.query.syntax.Guard;
 import io.tarn.query.syntax.Reference;
 import io.tarn.query.syntax.Statement;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
@@ -34,6 +37,14 @@ public final class Queries {
     private final SystemTables systemTables;
     private final Guard guard;
 
+    /** @param snapshots what each {@code AS OF} is answered from */
+    record Answer(Reply reply, List<UsedSnapshot> snapshots) implements AutoCloseable {
+        @Override
+        public void close() {
+            reply.close();
+        }
+    }
+
     public Queries(ClickHouse clickHouse, LakeDatabase database, Lake lake, SystemTables systemTables, Guard guard) {
         this.clickHouse = clickHouse;
         this.database = database;
@@ -42,26 +53,32 @@ public final class Queries {
         this.guard = guard;
     }
 
-    Reply start(SqlRequest request, LongRead read) {
+    Answer start(SqlRequest request, LongRead read) {
         var statement = Show.asQuery(Statement.parse(request.sql()));
         guard.checkStatement(statement.tokens());
-        var reply = database.reading(() -> open(statement, request, read));
-        if (!format(request).equals(reply.format())) {
-            reply.close();
+        var answer = database.reading(() -> open(statement, request, read));
+        if (!format(request).equals(answer.reply().format())) {
+            answer.close();
             throw new TarnException(
                     ErrorCode.INVALID_SQL, "the SQL has a FORMAT clause. Use the request's field 'format' instead.");
         }
-        return reply;
+        return answer;
     }
 
-    private Reply open(Statement statement, SqlRequest request, LongRead read) {
+    private Answer open(Statement statement, SqlRequest request, LongRead read) {
         var versions = lake.pin(statement.tables());
         var relations = new HashMap<Reference, String>();
+        var used = new LinkedHashSet<UsedSnapshot>();
         for (Reference reference : statement.references()) {
             var version = versions.get(reference.name());
             var asOf = reference.asOf();
             if (version != null) {
-                var wanted = asOf == null ? version : TimeTravel.apply(version, asOf, request.parameters());
+                var wanted = version;
+                if (asOf != null) {
+                    var found = TimeTravel.find(version, asOf, request.parameters());
+                    wanted = found.version();
+                    used.add(found.report());
+                }
                 read.note(wanted);
                 relations.put(reference, lake.select(wanted));
             } else if (asOf != null) {
@@ -76,7 +93,7 @@ public final class Queries {
         var options = options(request);
         options.putAll(Lake.options(versions.values()));
         try {
-            return clickHouse.open(statement.render(relations), options);
+            return new Answer(clickHouse.open(statement.render(relations), options), List.copyOf(used));
         } catch (TarnException failure) {
             throw namingTheTable(failure, statement, relations.keySet());
         }

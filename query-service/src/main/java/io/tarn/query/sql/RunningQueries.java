@@ -69,9 +69,11 @@ public final class RunningQueries {
         try (var read = new LongRead(
                         new Holds(database, "query/" + open.id()),
                         open.request().timeout().duration());
-                var reply = queries.start(open.request(), read)) {
+                var answer = queries.start(open.request(), read)) {
+            var reply = answer.reply();
+            cursor.name(answer.snapshots());
             switch (open.request().format()) {
-                case JSON -> JsonText.copyAsDocument(reply, cursor);
+                case JSON -> JsonText.copyAsDocument(reply, answer.snapshots(), cursor);
                 case JSONL -> JsonText.copyLines(reply, cursor);
                 case CSV, PARQUET -> reply.transferTo(cursor);
             }

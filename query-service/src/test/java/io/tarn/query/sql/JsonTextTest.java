@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class JsonTextTest {
@@ -17,7 +18,7 @@ class JsonTextTest {
         source.writeBytes(new byte[] {(byte) 0xC3, '"', ']', '\n'});
         var target = new ByteArrayOutputStream();
 
-        JsonText.copyAsDocument(new ByteArrayInputStream(source.toByteArray()), target);
+        JsonText.copyAsDocument(new ByteArrayInputStream(source.toByteArray()), List.of(), target);
 
         assertThat(target.toString(UTF_8))
                 .isEqualTo("{\"columns\":[{\"name\":\"c\",\"type\":\"String\"}],\"rows\":[[\"x" + text
