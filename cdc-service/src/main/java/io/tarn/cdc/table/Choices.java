@@ -27,9 +27,10 @@ public record Choices(
         TableOptions effective,
         Duration retention,
         boolean deletionVectors,
+        boolean mirrored,
         List<String> only) {
     public Choices keeping(List<String> columns) {
-        return new Choices(entry, declared, effective, retention, deletionVectors, columns);
+        return new Choices(entry, declared, effective, retention, deletionVectors, mirrored, columns);
     }
 
     /** @param formerNames the name each remaining column had */
@@ -54,7 +55,7 @@ public record Choices(
                 types,
                 effective.retention(),
                 effective.create());
-        return new Choices(entry, declared, renamed, retention, deletionVectors, follow(only, present));
+        return new Choices(entry, declared, renamed, retention, deletionVectors, mirrored, follow(only, present));
     }
 
     /** A name in the job's list stays protected even after its column has gone, in case another takes it. */

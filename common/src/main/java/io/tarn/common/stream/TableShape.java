@@ -4,6 +4,7 @@ import io.tarn.common.batch.Field;
 import io.tarn.common.definition.Partitioning;
 import java.time.Duration;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a producer says a table looks like. The writer chooses Iceberg's field ids, and adds
@@ -13,11 +14,17 @@ import java.util.List;
  *     repeat; none if rows are only ever inserted
  * @param retention how far back time travel reaches
  * @param deletionVectors makes the table one of Iceberg's format 3, which it then stays
+ * @param mirror given unless the table is in Tarn's own lake
  */
 public record TableShape(
-        List<Field> fields, List<String> key, Partitioning partitioning, Duration retention, boolean deletionVectors) {
+        List<Field> fields,
+        List<String> key,
+        Partitioning partitioning,
+        Duration retention,
+        boolean deletionVectors,
+        @Nullable MirrorShape mirror) {
     public TableShape(List<Field> fields, List<String> key, Partitioning partitioning, Duration retention) {
-        this(fields, key, partitioning, retention, false);
+        this(fields, key, partitioning, retention, false, null);
     }
 
     public List<String> names() {

@@ -2,6 +2,7 @@ package io.tarn.query.silver;
 
 import io.tarn.common.batch.DataType;
 import io.tarn.common.batch.Vector;
+import io.tarn.query.clickhouse.RowBinary;
 
 /**
  * How values of one ClickHouse type get into the lake.

@@ -21,6 +21,7 @@ import io.tarn.common.batch.LongVector;
 import io.tarn.common.batch.StructVector;
 import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
+import io.tarn.query.clickhouse.RowBinary;
 import io.tarn.query.layer.Column;
 import io.tarn.query.syntax.Tokens;
 import io.tarn.query.syntax.Tokens.Span;

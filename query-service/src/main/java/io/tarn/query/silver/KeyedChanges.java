@@ -10,6 +10,7 @@ import io.tarn.common.stream.LakeStream;
 import io.tarn.common.stream.Lookup;
 import io.tarn.common.stream.Operation;
 import io.tarn.common.stream.TableShape;
+import io.tarn.query.clickhouse.RowBinary;
 import io.tarn.query.layer.NeedsRebuild;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -12,6 +12,7 @@ import io.tarn.common.problem.TarnException;
 import io.tarn.common.stream.TableShape;
 import io.tarn.query.clickhouse.ClickHouse;
 import io.tarn.query.clickhouse.Quote;
+import io.tarn.query.clickhouse.RowBinary;
 import io.tarn.query.layer.Column;
 import io.tarn.query.layer.Inputs;
 import io.tarn.query.layer.Layer;

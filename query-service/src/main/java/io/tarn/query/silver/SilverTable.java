@@ -13,6 +13,7 @@ import io.tarn.query.clickhouse.ClickHouse;
 import io.tarn.query.clickhouse.Functions;
 import io.tarn.query.clickhouse.Quote;
 import io.tarn.query.clickhouse.Reply;
+import io.tarn.query.clickhouse.RowBinary;
 import io.tarn.query.gold.GoldTables;
 import io.tarn.query.layer.Inputs;
 import io.tarn.query.layer.Layer;

@@ -1,43 +1,45 @@
-package io.tarn.query.silver;
+package io.tarn.query.clickhouse;
 
 import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
-import io.tarn.query.clickhouse.Reply;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 
 /** Reads ClickHouse's RowBinary format, which is little-endian and has nothing between values. */
-final class RowBinary {
+public final class RowBinary {
     private static final VarHandle INT = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
     private static final VarHandle LONG = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
     private static final int LONGEST_VALUE = 256 << 20;
 
-    private final Reply source;
+    private final InputStream source;
     private byte[] buffer = new byte[256 << 10];
     private int at;
     private int end;
     private long dropped;
 
-    RowBinary(Reply source) {
+    public RowBinary(InputStream source) {
         this.source = source;
     }
 
-    boolean hasMore() {
+    public boolean hasMore() {
         return at < end || fill(1);
     }
 
-    long consumed() {
+    public long consumed() {
         return dropped + at;
     }
 
     /** The array that {@link #take} points into. Reading may replace it. */
-    byte[] bytes() {
+    public byte[] bytes() {
         return buffer;
     }
 
     /** Passes over the next bytes, and returns where they start. */
-    int take(int count) {
+    public int take(int count) {
         if (end - at < count && !fill(count)) {
             throw new TarnException(ErrorCode.CLICKHOUSE_ERROR, "ClickHouse's answer ended within a row. Try again.");
         }
@@ -45,27 +47,27 @@ final class RowBinary {
         return at - count;
     }
 
-    byte int8() {
+    public byte int8() {
         int start = take(1);
         return buffer[start];
     }
 
-    short int16() {
+    public short int16() {
         int start = take(Short.BYTES);
         return (short) ((buffer[start] & 0xFF) | (buffer[start + 1] << 8));
     }
 
-    int int32() {
+    public int int32() {
         int start = take(Integer.BYTES);
         return (int) INT.get(buffer, start);
     }
 
-    long int64() {
+    public long int64() {
         int start = take(Long.BYTES);
         return (long) LONG.get(buffer, start);
     }
 
-    int length() {
+    public int length() {
         long length = 0;
         byte next;
         int shift = 0;
@@ -75,10 +77,17 @@ final class RowBinary {
             shift += 7;
         } while (next < 0);
         if (length > LONGEST_VALUE) {
-            throw new TarnException(
-                    ErrorCode.TOO_LARGE, "the layer's SQL gives a value of over 256 MiB. Make it smaller.");
+            throw new TarnException(ErrorCode.TOO_LARGE, "the SQL gives a value of over 256 MiB. Make it smaller.");
         }
         return (int) length;
+    }
+
+    private int read() {
+        try {
+            return source.read(buffer, end, buffer.length - end);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     private boolean fill(int count) {
@@ -89,7 +98,7 @@ final class RowBinary {
         end -= at;
         at = 0;
         while (end < count) {
-            int read = source.read(buffer, end, buffer.length - end);
+            int read = read();
             if (read < 0) {
                 return false;
             }
