@@ -102,6 +102,7 @@ public final class Selection {
                 effective,
                 retention,
                 spec.writesDeletionVectors(),
+                spec.mirror() != null,
                 earlier == null ? List.of() : earlier.only());
     }
 

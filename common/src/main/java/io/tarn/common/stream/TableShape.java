@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  *     repeat; none if rows are only ever inserted
  * @param retention how far back time travel reaches
  * @param deletionVectors makes the table one of Iceberg's format 3, which it then stays
- * @param mirror given unless the table is in Tarn's own lake
+ * @param mirror given if the table is in ClickHouse
  */
 public record TableShape(
         List<Field> fields,
@@ -24,7 +24,16 @@ public record TableShape(
         boolean deletionVectors,
         @Nullable MirrorShape mirror) {
     public TableShape(List<Field> fields, List<String> key, Partitioning partitioning, Duration retention) {
-        this(fields, key, partitioning, retention, false, null);
+        this(fields, key, partitioning, retention, false);
+    }
+
+    public TableShape(
+            List<Field> fields,
+            List<String> key,
+            Partitioning partitioning,
+            Duration retention,
+            boolean deletionVectors) {
+        this(fields, key, partitioning, retention, deletionVectors, null);
     }
 
     public List<String> names() {
