@@ -12,6 +12,7 @@ import io.tarn.common.job.JobEndpoints;
 import io.tarn.common.job.JobStatus;
 import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
+import io.tarn.common.query.MirrorEndpoints;
 import io.tarn.common.service.ServiceContext;
 import io.tarn.common.state.Definitions;
 import io.tarn.common.state.Events;
@@ -20,6 +21,7 @@ import io.tarn.common.state.StoredJob;
 import io.tarn.common.stream.Route;
 import io.tarn.common.stream.WriterEndpoints;
 import io.vertx.core.Future;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -53,8 +55,9 @@ final class JobRoutes {
         api.get("/jobs/:name", call -> describe(job(call)));
         api.put(
                 "/jobs/:name",
-                call -> locks.holding(JOBS, call.name(), () -> put(call.name(), call.body(JobSpec.class))));
+                call -> locks.holding(JOBS, call.name(), () -> put(call.name(), complete(call.body(JobSpec.class)))));
         api.delete("/jobs/:name", call -> locks.holding(JOBS, call.name(), () -> delete(job(call))));
+        api.post("/jobs/:name/preview", this::preview);
         api.post("/jobs/:name/pause", call -> steer(call, name -> definitions.pause(JOBS, name)));
         api.post("/jobs/:name/resume", call -> steer(call, name -> definitions.resume(JOBS, name)));
         api.post(
@@ -81,12 +84,27 @@ final class JobRoutes {
                         : Future.failedFuture(failure));
     }
 
+    private JobSpec complete(JobSpec given) {
+        return given.forDestination(route(given).equals(Route.MIRROR));
+    }
+
+    private Object preview(ApiCall call) {
+        var spec = call.optionalBody(JobSpec.class)
+                .map(this::complete)
+                .orElseGet(() -> job(call).spec());
+        if (spec.mirror() == null) {
+            throw TarnException.invalid(
+                    "a preview shows the tables of a mirror. Give the job a 'destination' that is ClickHouse.");
+        }
+        return Map.of(
+                "tables", bus.call(JobEndpoints.PREVIEW, new JobEndpoints.Check(call.name(), spec, source(spec))));
+    }
+
     private Resource put(String name, JobSpec spec) {
         var stored = definitions.job(name);
         if (stored.isEmpty() || !stored.get().spec().equals(spec)) {
             stored.ifPresent(job -> requireSameDestination(job, spec));
             stored.ifPresent(job -> requireSameFormat(job, spec));
-            route(spec);
             boolean purge = stored.isEmpty() && mustPurge(name, spec);
             bus.call(JobEndpoints.CHECK, new JobEndpoints.Check(name, spec, source(spec)));
             if (purge) {
@@ -120,6 +138,12 @@ final class JobRoutes {
                             .formatted(
                                     name,
                                     left.tables().values().iterator().next().name()));
+        }
+        if (left.state().keySet().stream().anyMatch(key -> key.startsWith(MirrorEndpoints.TABLE_STATE))) {
+            throw new TarnException(
+                    ErrorCode.CONFLICT,
+                    "an earlier job '%s' left tables in ClickHouse. Set 'existing' to resume, to go on where it stopped, or to replace, to delete them and start again."
+                            .formatted(name));
         }
         return left.number() > 0;
     }

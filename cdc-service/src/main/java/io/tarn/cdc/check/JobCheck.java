@@ -20,7 +20,9 @@ import io.tarn.common.definition.JobSpec;
 import io.tarn.common.job.JobEndpoints;
 import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
+import io.tarn.common.query.MirrorEndpoints;
 import io.tarn.common.stream.TableName;
+import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -31,6 +33,16 @@ public final class JobCheck {
     private JobCheck() {}
 
     public static Nothing require(Source source, String job, JobSpec spec, Bus bus) {
+        for (var table : preview(source, job, spec, bus)) {
+            if (table.action() == MirrorEndpoints.Action.STOP) {
+                throw MirrorEndpoints.taken(table.table());
+            }
+        }
+        return Nothing.NOTHING;
+    }
+
+    /** Checks the job, and returns the tables that it would make in ClickHouse. */
+    public static List<MirrorEndpoints.PlannedTable> preview(Source source, String job, JobSpec spec, Bus bus) {
         spec.allDatabases().forEach(database -> Discovery.requireDatabase(source, database));
         PreCheck.require(source, spec, bus);
         var stream = bus.call(CatalogEndpoints.LOAD_STREAM, JobEndpoints.stream(job));
@@ -51,7 +63,18 @@ public final class JobCheck {
         if (spec.destination().equals(ConnectionSpec.LAKE)) {
             checkNamesAreFree(selection, selected, JobEndpoints.stream(job), bus);
         }
-        return Nothing.NOTHING;
+        if (spec.mirror() == null) {
+            return List.of();
+        }
+        var wanted = reader.describe(selected).values().stream()
+                .map(definition -> new MirrorEndpoints.WantedTable(
+                        selection.label(definition.name()),
+                        selection.lakeName(definition.name(), selection.role()),
+                        new Projection(definition, selection.choices(definition.name(), null), selection.role())
+                                .shape()))
+                .sorted(Comparator.comparing(MirrorEndpoints.WantedTable::source))
+                .toList();
+        return bus.call(MirrorEndpoints.PREVIEW, new MirrorEndpoints.Preview(job, spec, wanted));
     }
 
     /** A mistyped name would leave a table out, or a column in the clear. */

@@ -43,7 +43,7 @@ public final class Tables {
                 put(Json.read(json, Target.class));
             } else if (key.startsWith(COLLATION)) {
                 collations.put(key.substring(COLLATION.length()), Json.read(json, Collation.class));
-            } else {
+            } else if (key.startsWith(DEFINITION)) {
                 define(Json.read(json, TableDefinition.class));
             }
         });

@@ -3,6 +3,8 @@ package io.tarn.common.definition;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.tarn.common.json.Json;
 import io.tarn.common.problem.TarnException;
 import java.util.List;
 import java.util.Map;
@@ -18,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param retention how far back time travel reaches
  * @param formatVersion of Iceberg; 3 has deletion vectors instead of position delete files
  * @param existing what to do with the tables that a deleted job of this name left
- * @param mirror only for a destination that is ClickHouse
+ * @param mirror present in a stored job if, and only if, its destination is ClickHouse
  */
 @JsonInclude(JsonInclude.Include.NON_EMPTY)
 public record JobSpec(
@@ -82,6 +84,25 @@ public record JobSpec(
         if (snapshotRowsPerSecond != null) {
             Fields.between("snapshot_rows_per_second", snapshotRowsPerSecond, 1, Integer.MAX_VALUE);
         }
+    }
+
+    /** With the mirror's defaults filled in. Fails if the job has choices that its kind of destination lacks. */
+    public JobSpec forDestination(boolean clickHouse) {
+        boolean laidOut = tables.values().stream().anyMatch(table -> table.create() != null);
+        if (!clickHouse && (mirror != null || laidOut)) {
+            throw TarnException.invalid("'mirror' and 'create' are for ClickHouse, which '%s' is not. Leave them out."
+                    .formatted(destination));
+        }
+        if (clickHouse
+                && tables.values().stream().anyMatch(table -> !table.partition().equals(Partitioning.NONE))) {
+            throw TarnException.invalid(
+                    "'partition' is for Iceberg tables. For ClickHouse, give the table a 'create' with 'partition_by'.");
+        }
+        return clickHouse && mirror == null
+                ? Json.MAPPER.convertValue(
+                        Json.MAPPER.<ObjectNode>valueToTree(this).set("mirror", Json.MAPPER.createObjectNode()),
+                        JobSpec.class)
+                : this;
     }
 
     public List<String> allDatabases() {

@@ -2,8 +2,6 @@ package io.tarn.common.definition;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.tarn.common.json.Json;
-
 /**
  * The choices of a job whose destination is ClickHouse.
  *
@@ -13,8 +11,6 @@ import io.tarn.common.json.Json;
  */
 public record MirrorOptions(
         IfExists ifExists, Nulls nulls, TableLayout create, Integer writeThreads, Integer batchSize) {
-    public static final MirrorOptions DEFAULTS = Json.read("{}", MirrorOptions.class);
-
     /** What to do about a table that has the name, and is not the job's. */
     public enum IfExists {
         STOP,

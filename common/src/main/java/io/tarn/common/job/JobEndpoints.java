@@ -5,6 +5,8 @@ import io.tarn.common.bus.Nothing;
 import io.tarn.common.bus.Unit;
 import io.tarn.common.definition.ConnectionSpec;
 import io.tarn.common.definition.JobSpec;
+import io.tarn.common.query.MirrorEndpoints;
+import java.util.List;
 
 /** What cdc-service does for the API. A plain string is a job's name. */
 public final class JobEndpoints {
@@ -12,6 +14,8 @@ public final class JobEndpoints {
 
     /** Fails, naming the cause, unless the job could run as defined. Changes nothing. */
     public static final Endpoint<Check, Nothing> CHECK = Endpoint.at("cdc.check-job");
+    /** As {@link #CHECK}, for a mirror, and answers with the tables that it would make. */
+    public static final Endpoint<Check, List<MirrorEndpoints.PlannedTable>> PREVIEW = Endpoint.slow("cdc.preview-job");
     /** Reads the job and its connection again. Answers once the job has started, stopped or changed to match. */
     public static final Endpoint<String, JobStatus> RECONCILE = Endpoint.slow("cdc.reconcile", JobEndpoints::unit);
 

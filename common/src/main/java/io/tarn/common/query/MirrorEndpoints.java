@@ -2,6 +2,8 @@ package io.tarn.common.query;
 
 import io.tarn.common.bus.Endpoint;
 import io.tarn.common.definition.JobSpec;
+import io.tarn.common.problem.ErrorCode;
+import io.tarn.common.problem.TarnException;
 import io.tarn.common.stream.TableName;
 import io.tarn.common.stream.TableShape;
 import java.util.List;
@@ -17,6 +19,13 @@ public final class MirrorEndpoints {
     public static final Endpoint<Preview, List<PlannedTable>> PREVIEW = Endpoint.slow("mirror.preview");
 
     private MirrorEndpoints() {}
+
+    public static TarnException taken(String table) {
+        return new TarnException(
+                ErrorCode.TABLE_NOT_OWNED,
+                "ClickHouse already has a table %s. Give the job another 'namespace', or set 'mirror.if_exists' to keep or replace, which works unless another job writes the table."
+                        .formatted(table));
+    }
 
     public record Preview(String job, JobSpec spec, List<WantedTable> tables) {}
 
