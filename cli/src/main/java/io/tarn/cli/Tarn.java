@@ -2,6 +2,7 @@ package io.tarn.cli;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tarn.cli.client.Accounts;
 import io.tarn.cli.client.ApiClient;
 import io.tarn.cli.client.DefinitionFile;
 import io.tarn.cli.client.LevelComparison;
@@ -82,6 +83,7 @@ public final class Tarn {
         Server server = Server.prepare(environment, environment.home(), lifetime);
         server.startServices(lifetime);
         System.out.println("Tarn is ready.\n" + server.addresses());
+        System.out.println(new Accounts(server.api()).invitation());
         lifetime.awaitSignal();
     }
 
@@ -163,8 +165,32 @@ public final class Tarn {
         return comparison.agree() ? 0 : DIFFERENT;
     }
 
+    @Command(description = "Prints a link that logs a browser in once, within 15 minutes.")
+    void login(
+            @Parameters(paramLabel = "USER", arity = "0..1", description = "Default: the token's owner.") @Nullable
+                    String user) {
+        System.out.println(new Accounts(api()).loginLink(user));
+    }
+
+    @Command(
+            description = "Makes a user, or sets one's password. It asks for the password, or reads it from its input.")
+    void user(
+            @Parameters(paramLabel = "NAME") String name,
+            @Option(names = "--role", paramLabel = "ROLE", description = "admin or viewer. A new user is a viewer.")
+                    @Nullable
+                    String role)
+            throws IOException {
+        System.out.println(new Accounts(api()).put(name, role));
+    }
+
+    @Command(name = "rotate-key", description = "Encrypts all stored secrets again, with a new key.")
+    void rotateKey() {
+        System.out.println("Secrets encrypted again: "
+                + api().call("POST", "/secret-key/rotate", null).path("secrets"));
+    }
+
     private ApiClient api() {
-        return new ApiClient(environment.apiUrl(), environment.existingToken());
+        return environment.api();
     }
 
     private static int report(Exception failure) {

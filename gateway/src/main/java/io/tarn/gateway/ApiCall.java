@@ -1,15 +1,24 @@
 package io.tarn.gateway;
 
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
 import io.tarn.common.problem.TarnException;
+import io.tarn.gateway.access.Caller;
+import io.vertx.core.http.HttpServerRequest;
 import io.vertx.ext.web.RoutingContext;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** One request to the API. */
 final class ApiCall {
+    static final String CALLER = "caller";
+    private static final int USUAL_LIMIT = 100;
     private static final Pattern NAME = Pattern.compile("[A-Za-z0-9_][A-Za-z0-9_-]{0,99}");
 
     private final RoutingContext http;
+    private @Nullable Object understoodBody;
 
     ApiCall(RoutingContext http) {
         this.http = http;
@@ -20,8 +29,20 @@ final class ApiCall {
         return checkedName(path("name"));
     }
 
+    Caller caller() {
+        return requireNonNull(http.get(CALLER));
+    }
+
+    HttpServerRequest request() {
+        return http.request();
+    }
+
+    static boolean isName(String name) {
+        return NAME.matcher(name).matches();
+    }
+
     static String checkedName(String name) {
-        if (!NAME.matcher(name).matches()) {
+        if (!isName(name)) {
             throw TarnException.invalid(
                     "'%.120s' is not a valid name. Use 1 to 100 letters, digits, '_' and '-', and do not start with '-'."
                             .formatted(name));
@@ -46,14 +67,37 @@ final class ApiCall {
         return value.equals("true");
     }
 
+    long number(String parameter, long otherwise) {
+        var value = query(parameter);
+        if (value.isPresent() && !value.get().matches("[1-9]\\d{0,17}")) {
+            throw TarnException.invalid(
+                    "the parameter '%s' is not a positive number. Give one, or leave it out.".formatted(parameter));
+        }
+        return value.map(Long::parseLong).orElse(otherwise);
+    }
+
+    /** How many entries of a list the caller wants. */
+    int limit(int most) {
+        return (int) Math.min(most, number("limit", USUAL_LIMIT));
+    }
+
     <T> T body(Class<T> type) {
         return optionalBody(type)
                 .orElseThrow(() -> TarnException.invalid("the request has no body. Send a JSON object."));
     }
 
     <T> Optional<T> optionalBody(Class<T> type) {
-        return http.body().isEmpty()
-                ? Optional.empty()
-                : Optional.of(Bodies.read(http.body().buffer().getBytes(), type));
+        if (http.body().isEmpty()) {
+            return Optional.empty();
+        }
+        var body = Bodies.read(http.body().buffer().getBytes(), type);
+        understoodBody = body;
+        return Optional.of(body);
+    }
+
+    /** The body as the handler read it, in which secrets are known as such. */
+    @Nullable
+    Object understoodBody() {
+        return understoodBody instanceof JsonNode ? null : understoodBody;
     }
 }

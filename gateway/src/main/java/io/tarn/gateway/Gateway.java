@@ -2,6 +2,7 @@ package io.tarn.gateway;
 
 import io.tarn.common.service.HttpPort;
 import io.tarn.common.service.ServiceContext;
+import io.tarn.gateway.access.Door;
 import io.vertx.core.Future;
 import io.vertx.core.VerticleBase;
 
@@ -15,7 +16,11 @@ public final class Gateway extends VerticleBase {
 
     @Override
     public Future<?> start() {
-        var api = new Api(services);
+        var door = new Door(services);
+        var logins = new LoginRoutes(services, door);
+        var api = new Api(services, door, logins::logIn);
+        logins.register(api);
+        new AccessRoutes(services).register(api);
         var locks = new NameLocks();
         new ConnectionRoutes(services, locks).register(api);
         new JobRoutes(services, locks).register(api);

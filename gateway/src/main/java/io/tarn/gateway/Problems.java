@@ -33,7 +33,8 @@ final class Problems {
                         "%s is not a call of this API. Use another method.".formatted(request));
             case 413 ->
                 new TarnException(
-                        ErrorCode.TOO_LARGE, "the body is over %d MiB. Send less.".formatted(Api.BODY_LIMIT_MIB));
+                        ErrorCode.TOO_LARGE,
+                        "the body is too large. Send less: no call takes over %d MiB.".formatted(Api.BODY_LIMIT_MIB));
             case 500 -> TarnException.from(http.failure());
             default -> malformed();
         };
@@ -66,6 +67,9 @@ final class Problems {
     }
 
     private static void send(HttpServerResponse response, TarnException problem) {
+        if (problem.code() == ErrorCode.UNAUTHORIZED) {
+            response.putHeader("WWW-Authenticate", "Bearer");
+        }
         response.setStatusCode(problem.code().httpStatus())
                 .putHeader(HttpHeaders.CONTENT_TYPE, "application/problem+json")
                 .end(Json.write(document(problem)));

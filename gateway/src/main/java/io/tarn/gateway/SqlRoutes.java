@@ -3,6 +3,7 @@ package io.tarn.gateway;
 import io.tarn.common.bus.Bus;
 import io.tarn.common.query.SqlRequest;
 import io.tarn.common.service.ServiceContext;
+import io.vertx.core.http.HttpMethod;
 
 /** Runs read-only SQL. */
 final class SqlRoutes {
@@ -13,6 +14,6 @@ final class SqlRoutes {
     }
 
     void register(Api api) {
-        api.post("/sql", call -> new QueryResult(bus, call.body(SqlRequest.class)));
+        api.route(HttpMethod.POST, "/sql", Api.Access.READ, call -> new QueryResult(bus, call.body(SqlRequest.class)));
     }
 }

@@ -21,9 +21,12 @@ import java.io.UncheckedIOException;
 import java.net.HttpURLConnection;
 import java.net.URI;
 import java.net.URLEncoder;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import javax.net.ssl.HttpsURLConnection;
+import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
 /** Calls Tarn's API. A refusal is thrown as the {@link TarnException} that the server raised. */
@@ -37,6 +40,7 @@ public final class ApiClient {
 
     private final String url;
     private final String token;
+    private final @Nullable Trust trust;
 
     public record Job(String name, JsonNode definition, JobStatus status) {}
 
@@ -61,8 +65,18 @@ public final class ApiClient {
     }
 
     public ApiClient(String url, String token) {
+        this(url, token, null);
+    }
+
+    /** @param trusted PEM certificates to trust instead of the JVM's */
+    public ApiClient(String url, String token, @Nullable Path trusted) {
+        trust = trusted == null ? null : new Trust(trusted);
         this.url = url.replaceAll("/+$", "");
         this.token = token;
+    }
+
+    String url() {
+        return url;
     }
 
     /** @param kind {@code connections}, {@code jobs} or {@code layers} */
@@ -136,6 +150,9 @@ public final class ApiClient {
         try {
             var http = (HttpURLConnection)
                     URI.create(url + "/api/v1" + path).toURL().openConnection();
+            if (trust != null && http instanceof HttpsURLConnection https) {
+                trust.applyTo(https);
+            }
             http.setConnectTimeout(CONNECT_MILLIS);
             http.setInstanceFollowRedirects(false);
             http.setRequestMethod(method);
@@ -156,6 +173,12 @@ public final class ApiClient {
             }
         } catch (JsonProcessingException e) {
             throw new TarnException(ErrorCode.UNAVAILABLE, url + " does not answer like Tarn. Check TARN_URL.", e);
+        } catch (SSLException e) {
+            throw new TarnException(
+                    ErrorCode.UNAVAILABLE,
+                    "TLS with %s failed (%s). Check TARN_URL, and set TARN_TLS_CA to the certificate to trust."
+                            .formatted(url, e.getMessage()),
+                    e);
         } catch (IOException e) {
             throw new TarnException(
                     ErrorCode.UNAVAILABLE,

@@ -3,6 +3,7 @@ package io.tarn.cli.demo;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import io.tarn.cli.client.Accounts;
 import io.tarn.cli.client.ApiClient;
 import io.tarn.cli.client.DefinitionFile;
 import io.tarn.cli.client.LevelComparison;
@@ -93,6 +94,7 @@ public final class Demo {
                     "MinIO", minio.endpoint(), EmbeddedMinio.ACCESS_KEY, folder.resolve("minio/password")));
         }
         if (keepsRunning) {
+            System.out.println(new Accounts(api).invitation());
             System.out.printf("""
 
                     Try, in another terminal:

@@ -2,12 +2,14 @@ package io.tarn.cli.serve;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.tarn.cli.client.ApiClient;
 import io.tarn.cli.server.Ports;
 import io.tarn.common.definition.Secret;
 import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
 import io.tarn.common.service.ClickHouseSettings;
 import io.tarn.common.service.WarehouseSettings;
+import io.tarn.common.service.WebSettings;
 import java.io.IOException;
 import java.net.URI;
 import java.net.URISyntaxException;
@@ -54,6 +56,43 @@ public record Environment(Map<String, String> variables) {
         return port("TARN_CATALOG_PORT", 8181);
     }
 
+    WebSettings web() {
+        Optional<Path> certificate = file("TARN_TLS_CERT");
+        Optional<Path> key = file("TARN_TLS_KEY");
+        if (certificate.isPresent() != key.isPresent()) {
+            throw TarnException.invalid("only one of TARN_TLS_CERT and TARN_TLS_KEY is set. Set both, or neither.");
+        }
+        String trustProxy = text("TARN_TRUST_PROXY").orElse("false");
+        if (!trustProxy.matches("true|false")) {
+            throw TarnException.invalid("TARN_TRUST_PROXY is '%s'. Use true or false.".formatted(trustProxy));
+        }
+        return new WebSettings(
+                certificate.isPresent()
+                        ? new WebSettings.Tls(certificate.get(), key.orElseThrow(), Ports.free())
+                        : null,
+                text("TARN_METRICS_PORT").isPresent() ? port("TARN_METRICS_PORT", 0) : null,
+                Boolean.parseBoolean(trustProxy));
+    }
+
+    /** The client that commands use. */
+    public ApiClient api() {
+        return api(apiUrl(), existingToken());
+    }
+
+    ApiClient api(String url, String token) {
+        return new ApiClient(
+                url, token, file("TARN_TLS_CA").or(() -> file("TARN_TLS_CERT")).orElse(null));
+    }
+
+    private Optional<Path> file(String name) {
+        Optional<Path> file = text(name).map(path -> Path.of(path).toAbsolutePath());
+        if (file.isPresent() && !(Files.isRegularFile(file.get()) && Files.isReadable(file.get()))) {
+            throw TarnException.invalid(
+                    "%s does not name a file that can be read. Give the path of a PEM file.".formatted(name));
+        }
+        return file;
+    }
+
     /** Where client commands find the API. */
     public String apiUrl() {
         return url("TARN_URL", "https?", "http://host:8000").map(URI::toString).orElseGet(() -> ownUrl(port()));
@@ -61,7 +100,8 @@ public record Environment(Map<String, String> variables) {
 
     String ownUrl(int port) {
         String host = host().matches("0\\.0\\.0\\.0|::") ? Ports.LOOPBACK : host();
-        return "http://" + (host.contains(":") ? "[" + host + "]" : host) + ":" + port;
+        String scheme = text("TARN_TLS_CERT").isPresent() ? "https://" : "http://";
+        return scheme + (host.contains(":") ? "[" + host + "]" : host) + ":" + port;
     }
 
     Optional<String> givenToken() {

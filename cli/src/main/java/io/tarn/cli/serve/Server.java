@@ -13,6 +13,7 @@ import io.tarn.common.definition.Secret;
 import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
 import io.tarn.common.service.ClickHouseSettings;
+import io.tarn.common.service.Probes;
 import io.tarn.common.service.ServiceContext;
 import io.tarn.common.service.Settings;
 import io.tarn.common.service.WarehouseSettings;
@@ -24,6 +25,7 @@ import java.nio.file.Path;
 import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -78,6 +80,7 @@ public final class Server {
                 environment.host(),
                 environment.port(),
                 environment.catalogPort(),
+                environment.web(),
                 new Secret(token),
                 postgres.join(),
                 warehouse,
@@ -86,7 +89,12 @@ public final class Server {
     }
 
     public void startServices(Lifetime lifetime) {
-        Services.deploy(lifetime.keep(ServiceContext.open(settings)), lifetime);
+        ServiceContext context = lifetime.keep(ServiceContext.open(settings));
+        AtomicBoolean serving = new AtomicBoolean();
+        new Probes(context, serving::get).listen();
+        Services.deploy(context, lifetime);
+        serving.set(true);
+        lifetime.keep(() -> serving.set(false));
         if (!settings.clickhouse().embedded()) {
             Thread.startVirtualThread(this::tryClickHouse);
         }
@@ -136,7 +144,7 @@ public final class Server {
     }
 
     public ApiClient api() {
-        return new ApiClient(
+        return environment.api(
                 environment.ownUrl(settings.port()), settings.token().clearText());
     }
 

@@ -10,6 +10,7 @@ public enum ErrorCode {
     CONFLICT(409),
     IN_USE(409),
     TOO_LARGE(413),
+    TOO_MANY_REQUESTS(429),
 
     UNKNOWN_CONNECTION(422),
     UNKNOWN_DATABASE(422),

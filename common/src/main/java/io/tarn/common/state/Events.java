@@ -24,13 +24,22 @@ public final class Events {
     }
 
     public void record(String subject, Level level, @Nullable String table, String message) {
-        // PostgreSQL's text cannot hold a NUL, and a message may quote a statement that does.
-        var storable = message.substring(0, Math.min(message.length(), LONGEST_MESSAGE))
-                .replace('\0', ' ');
-        database.update("""
-                WITH added AS (INSERT INTO events (subject, level, table_name, message) VALUES ($1, $2, $3, $4))
+        record(subject, level, table, message, false);
+    }
+
+    /** @param schemaChange whether a table came, went or changed its columns, which alerts can pass on */
+    public void record(String subject, Level level, @Nullable String table, String message, boolean schemaChange) {
+        database.update(
+                """
+                WITH added AS (
+                    INSERT INTO events (subject, level, table_name, message, schema_change) VALUES ($1, $2, $3, $4, $5))
                 DELETE FROM events WHERE subject = $1
-                AND id <= (SELECT id FROM events WHERE subject = $1 ORDER BY id DESC OFFSET $5 LIMIT 1)""", subject, level.name(), table, storable, KEPT - 1L);
+                AND id <= (SELECT id FROM events WHERE subject = $1 ORDER BY id DESC OFFSET $6 LIMIT 1)""", subject, level.name(), table, Sql.storable(message, LONGEST_MESSAGE), schemaChange, KEPT - 1L);
+    }
+
+    /** The subject under which the lines that another one logged are kept. */
+    public static String logOf(String subject) {
+        return "log/" + subject;
     }
 
     /** Newest first. */

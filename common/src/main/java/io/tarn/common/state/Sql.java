@@ -2,6 +2,7 @@ package io.tarn.common.state;
 
 import io.vertx.sqlclient.Row;
 import io.vertx.sqlclient.RowSet;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -21,5 +22,15 @@ public interface Sql {
     /** @return how many rows it changed */
     default int update(String statement, @Nullable Object... parameters) {
         return execute(statement, parameters).rowCount();
+    }
+
+    static @Nullable Instant instant(Row row, int column) {
+        var time = row.getOffsetDateTime(column);
+        return time == null ? null : time.toInstant();
+    }
+
+    /** PostgreSQL's text cannot hold a NUL, and a message may quote a statement that does. */
+    static String storable(String text, int longest) {
+        return text.substring(0, Math.min(text.length(), longest)).replace('\0', ' ');
     }
 }

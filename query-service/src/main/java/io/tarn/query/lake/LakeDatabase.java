@@ -114,11 +114,19 @@ public final class LakeDatabase {
     }
 
     private String catalogUrl() {
+        var tls = settings.web().tls();
+        if (tls != null && settings.clickhouse().embedded()) {
+            return "http://127.0.0.1:%d/v1".formatted(tls.enginePort());
+        }
         try {
             var host = InetAddress.getByName(settings.host()).isAnyLocalAddress()
                     ? addressFacingClickHouse()
                     : settings.host();
-            return "http://%s:%d/v1".formatted(host.contains(":") ? "[" + host + "]" : host, settings.catalogPort());
+            return "%s://%s:%d/v1"
+                    .formatted(
+                            settings.web().scheme(),
+                            host.contains(":") ? "[" + host + "]" : host,
+                            settings.catalogPort());
         } catch (IOException e) {
             throw new TarnException(
                     ErrorCode.CLICKHOUSE_ERROR,
