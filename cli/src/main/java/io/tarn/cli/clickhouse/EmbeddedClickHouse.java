@@ -106,6 +106,8 @@ public final class EmbeddedClickHouse implements AutoCloseable {
         command.environment().clear();
         // Without it, the JVM cannot open a path with letters outside ASCII.
         command.environment().put("LC_ALL", "C.UTF-8");
+        // Else its S3 client may ask the cloud's metadata address for a region.
+        command.environment().put("AWS_EC2_METADATA_DISABLED", "true");
         return command.start();
     }
 

@@ -4,11 +4,14 @@ import io.tarn.common.definition.Secret;
 import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
 import io.tarn.common.service.WarehouseSettings;
+import java.net.URI;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletionException;
 import java.util.stream.Stream;
 import org.apache.iceberg.aws.s3.S3FileIO;
 import org.apache.iceberg.io.DelegateFileIO;
+import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
 import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
 import software.amazon.awssdk.core.checksums.RequestChecksumCalculation;
@@ -19,10 +22,11 @@ import software.amazon.awssdk.identity.spi.AwsSessionCredentialsIdentity;
 import software.amazon.awssdk.regions.Region;
 import software.amazon.awssdk.services.s3.LegacyMd5Plugin;
 import software.amazon.awssdk.services.s3.S3Client;
+import software.amazon.awssdk.services.s3.S3ClientBuilder;
 import software.amazon.awssdk.services.s3.model.BucketAlreadyOwnedByYouException;
 import software.amazon.awssdk.services.s3.model.NoSuchBucketException;
 
-/** Opens a warehouse on S3. Only this class names the AWS SDK, so a local warehouse loads none of it. */
+/** Opens a warehouse on S3. A local warehouse loads none of the AWS SDK. */
 final class S3Storage {
     private S3Storage() {}
 
@@ -31,12 +35,7 @@ final class S3Storage {
         try {
             var client = client(settings);
             createIfMissing(client, bucket);
-            // Without both suppliers Iceberg loads its own factory, which needs the SDK's Glue and DynamoDB modules.
-            var io = new S3FileIO(() -> client, () -> {
-                throw new UnsupportedOperationException("Tarn uses only the blocking S3 client");
-            });
-            io.initialize(settings.encryptionProperties());
-            return io;
+            return io(client, settings.encryptionProperties());
         } catch (SdkException e) {
             throw new TarnException(
                     ErrorCode.STORAGE_ERROR,
@@ -67,16 +66,29 @@ final class S3Storage {
         }
     }
 
-    private static S3Client client(WarehouseSettings settings) {
+    static S3FileIO io(S3Client client, Map<String, String> properties) {
+        var io = new S3FileIO(() -> client, () -> {
+            throw new UnsupportedOperationException("Tarn uses only the blocking S3 client");
+        });
+        io.initialize(properties);
+        return io;
+    }
+
+    static S3ClientBuilder clientAt(@Nullable URI endpoint) {
         var builder = S3Client.builder().httpClientBuilder(UrlConnectionHttpClient.builder());
-        if (settings.endpoint() != null) {
+        if (endpoint != null) {
             // Many stores other than Amazon's know only the older checksums.
-            builder.endpointOverride(settings.endpoint())
+            builder.endpointOverride(endpoint)
                     .forcePathStyle(true)
                     .requestChecksumCalculation(RequestChecksumCalculation.WHEN_REQUIRED)
                     .responseChecksumValidation(ResponseChecksumValidation.WHEN_REQUIRED)
                     .addPlugin(LegacyMd5Plugin.create());
         }
+        return builder;
+    }
+
+    private static S3Client client(WarehouseSettings settings) {
+        var builder = clientAt(settings.endpoint());
         if (settings.region() != null) {
             builder.region(Region.of(settings.region()));
         }

@@ -5,6 +5,7 @@ import io.tarn.common.service.WarehouseSettings;
 import io.tarn.common.stream.TableName;
 import java.util.List;
 import java.util.UUID;
+import java.util.function.Function;
 import org.apache.iceberg.io.DelegateFileIO;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.FileInfo;
@@ -15,10 +16,25 @@ public final class Warehouse implements AutoCloseable {
 
     private final String location;
     private final DelegateFileIO io;
+    private final Function<TableName, String> folders;
 
     private Warehouse(String location, DelegateFileIO io) {
+        this(location, io, name -> folderIn(location, name));
+    }
+
+    /**
+     * Over files that someone else has opened.
+     *
+     * @param folders where a new table of that name belongs
+     */
+    public Warehouse(String location, DelegateFileIO io, Function<TableName, String> folders) {
         this.location = location;
         this.io = io;
+        this.folders = folders;
+    }
+
+    public static String folderIn(String location, TableName name) {
+        return "%s/%s/%s".formatted(location, folderName(name.namespace()), folderName(name.table()));
     }
 
     /** Creates the folder or bucket if it is missing. */
@@ -44,12 +60,7 @@ public final class Warehouse implements AutoCloseable {
 
     /** Never given twice. The name in it is only a hint for people: a table keeps its location when it is renamed. */
     public String newTableLocation(TableName name) {
-        return "%s/%s/%s-%s"
-                .formatted(
-                        location,
-                        folderName(name.namespace()),
-                        folderName(name.table()),
-                        UUID.randomUUID().toString().replace("-", ""));
+        return folders.apply(name) + "-" + UUID.randomUUID().toString().replace("-", "");
     }
 
     /** The files in a folder, at any depth. */
