@@ -7,6 +7,7 @@ import io.tarn.cdc.check.JobCheck;
 import io.tarn.cdc.check.PreCheck;
 import io.tarn.cdc.ddl.StatementReader;
 import io.tarn.cdc.job.Jobs;
+import io.tarn.cdc.snapshot.RangeReaders;
 import io.tarn.cdc.source.Source;
 import io.tarn.common.bus.Nothing;
 import io.tarn.common.cluster.Cluster;
@@ -48,6 +49,7 @@ public final class CdcService extends VerticleBase {
         bus.serveBlocking(
                 SourceEndpoints.TABLES,
                 discover -> ask(discover.source(), source -> Discovery.tables(source, discover.database())));
+        RangeReaders.serve(vertx, bus);
         shift = services.cluster().work(JobEndpoints.KIND, jobs);
         return Future.succeededFuture();
     }

@@ -1,11 +1,15 @@
 package io.tarn.writer;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import io.tarn.common.bus.Endpoint;
+import io.tarn.common.cluster.Cluster;
 import io.tarn.common.service.ServiceContext;
+import io.tarn.common.stream.Route;
 import io.tarn.common.stream.WriterEndpoints;
 import io.tarn.writer.index.IndexStore;
+import io.tarn.writer.load.GuestChunks;
 import io.tarn.writer.load.PostgresLoads;
 import io.tarn.writer.maintenance.Maintenance;
 import io.tarn.writer.parquet.PageCache;
@@ -36,6 +40,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.iceberg.DeleteFile;
+import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /** The only writer of Iceberg data: it turns streams of changes into files and commits, and keeps the tables tidy. */
@@ -44,16 +49,24 @@ public final class WriterService extends VerticleBase {
     private static final Duration TEND_EVERY = Duration.ofSeconds(5);
 
     private final Surroundings around;
+    private final Cluster cluster;
     private final Sessions sessions;
+    private final GuestChunks guests;
+    private Cluster.@Nullable Shift shift;
 
     public WriterService(ServiceContext services) {
-        this(surroundings(services));
+        this(surroundings(services), services.cluster());
         Parallel.THREADS.execute(() -> WarmUp.run(around.storage()));
     }
 
-    WriterService(Surroundings around) {
+    WriterService(Surroundings around, Cluster cluster) {
         this.around = around;
+        this.cluster = cluster;
         sessions = new Sessions(around);
+        guests = new GuestChunks(
+                around.bus(),
+                around.storage(),
+                (session, load) -> sessions.get(session).load(load));
     }
 
     @Override
@@ -69,16 +82,23 @@ public final class WriterService extends VerticleBase {
         serve(WriterEndpoints.STAGE, stage -> sessions.get(stage.session()).stage(stage));
         serve(
                 WriterEndpoints.CHUNK_ROWS,
-                rows -> sessions.get(rows.session())
-                        .load(rows.load())
-                        .write(rows.chunk(), rows.sequence(), rows.batch()));
+                rows -> guests.write(rows)
+                        .orElseGet(() -> sessions.get(rows.session())
+                                .load(rows.load())
+                                .write(rows.chunk(), rows.sequence(), rows.batch())));
         serve(
                 WriterEndpoints.CHUNK_END,
-                end -> sessions.get(end.session()).load(end.load()).end(end.chunk(), end.sequence(), end.marker()));
+                end -> guests.end(end)
+                        .orElseGet(() -> sessions.get(end.session())
+                                .load(end.load())
+                                .end(end.chunk(), end.sequence(), end.marker())));
+        guests.serve();
         around.bus().serveBlocking(WriterEndpoints.READ_DELETES, this::readDeletes);
         serve(WriterEndpoints.CHECK_WAREHOUSE, _ -> new Lane().run(this::checkWarehouse));
 
         new TableRequests(sessions, around).serve();
+        shift = cluster.work(Route.WRITER.service(), sessions);
+        repeat(guests::dropAbandoned);
         repeat(sessions::tendQuietOnes);
         repeat(around.maintenance()::deleteExpiredFiles);
         return Future.succeededFuture();
@@ -87,7 +107,7 @@ public final class WriterService extends VerticleBase {
     /** What a session leaves behind when time is up is an orphan for later. */
     @Override
     public Future<?> stop() {
-        return Future.fromCompletionStage(sessions.closeAll(), context)
+        return Future.fromCompletionStage(requireNonNull(shift).end().toCompletionStage(), context)
                 .timeout(LONGEST_STOP.toMillis(), TimeUnit.MILLISECONDS)
                 .otherwiseEmpty();
     }

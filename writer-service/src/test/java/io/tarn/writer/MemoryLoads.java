@@ -13,6 +13,11 @@ final class MemoryLoads implements StagedLoads {
     private final Map<UUID, TreeMap<Integer, Chunk>> chunks = new HashMap<>();
 
     @Override
+    public StagedLoads fencedBy(String stream, long token) {
+        return this;
+    }
+
+    @Override
     public synchronized List<Entry> list(String stream) {
         return List.copyOf(loads.values());
     }

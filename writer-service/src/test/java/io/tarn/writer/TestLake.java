@@ -2,6 +2,7 @@ package io.tarn.writer;
 
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.tarn.common.bus.Bus;
+import io.tarn.common.cluster.OneProcess;
 import io.tarn.common.service.WarehouseSettings;
 import io.tarn.common.stream.Checkpoint;
 import io.tarn.common.stream.LakeStream;
@@ -61,7 +62,8 @@ final class TestLake implements AutoCloseable {
                 WriterMetrics.register(new SimpleMeterRegistry(), budget));
         maintenance = new Maintenance(
                 storage, warehouse, () -> holds, () -> Instant.now().plus(ahead), this::newLane);
-        vertx.deployVerticle(new WriterService(new Surroundings(bus, warehouse, storage, loads, maintenance)))
+        vertx.deployVerticle(new WriterService(
+                        new Surroundings(bus, warehouse, storage, loads, maintenance), new OneProcess(_ -> 1)))
                 .await();
     }
 

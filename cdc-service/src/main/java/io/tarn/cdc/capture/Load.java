@@ -22,6 +22,7 @@ import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
 import io.tarn.common.stream.Change;
 import io.tarn.common.stream.TableShape;
+import io.tarn.common.stream.WriterEndpoints;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -191,7 +192,7 @@ final class Load implements AutoCloseable {
     }
 
     /** Sends one table's rows to the writer's staging area. */
-    private final class Staged implements TableRead.Destination {
+    private final class Staged implements TableRead.Shared {
         private final Target target;
         private final TableShape shape;
         private final Staging staging;
@@ -205,6 +206,19 @@ final class Load implements AutoCloseable {
         @Override
         public List<String> open() {
             return job.lake().stage(staging.id(), target.id(), target.name(), shape);
+        }
+
+        @Override
+        public WriterEndpoints.ChunkPlace placeOf(int chunk) {
+            return job.lake().placeOf(staging.id(), chunk);
+        }
+
+        @Override
+        public void noteWrittenElsewhere(long rows, boolean unmapped) {
+            job.progress().countSnapshotRows(Math.toIntExact(rows));
+            if (unmapped) {
+                job.outbox().noteUnmapped(target);
+            }
         }
 
         @Override

@@ -14,10 +14,11 @@ import io.tarn.cdc.table.Phase;
 import io.tarn.cdc.table.Selection;
 import io.tarn.cdc.table.Tables;
 import io.tarn.cdc.table.Target;
+import io.tarn.common.bus.Bus;
 import io.tarn.common.bus.Nothing;
 import io.tarn.common.definition.JobSpec;
 import io.tarn.common.json.Json;
-import io.tarn.common.state.Events;
+import io.tarn.common.service.ServiceContext;
 import io.tarn.common.stream.LakeStream;
 import java.time.Instant;
 import java.util.HashSet;
@@ -29,6 +30,7 @@ import org.jspecify.annotations.Nullable;
 
 /** All that one session of a job works with. A session starts from the job's last commit, and one thread runs it. */
 public final class Workspace implements Lane.Job {
+    private final Bus bus;
     private final Source source;
     private final LakeStream lake;
     private final Selection selection;
@@ -42,12 +44,14 @@ public final class Workspace implements Lane.Job {
     private final Throttle throttle;
     private boolean knowsAllTables;
 
-    public Workspace(String job, JobSpec spec, Source source, LakeStream lake, Progress progress, Events events) {
+    public Workspace(
+            String job, JobSpec spec, Source source, LakeStream lake, Progress progress, ServiceContext services) {
+        bus = services.bus();
         this.source = source;
         this.lake = lake;
         this.progress = progress;
         selection = new Selection(job, spec, source.server().lowerCaseNames());
-        journal = new Journal(job, selection, events);
+        journal = new Journal(job, selection, services.events());
         start = Bookmark.parse(lake.opened().checkpoint(), spec.mode());
         start.checkCanContinueAs(spec.mode());
         tables = new Tables(lake.opened().state(), start.lastTable());
@@ -125,7 +129,7 @@ public final class Workspace implements Lane.Job {
     }
 
     public Snapshot newSnapshot() {
-        return new Snapshot(source, throttle, readsBinlog());
+        return new Snapshot(source, bus, throttle, readsBinlog());
     }
 
     /** If not, a selected table that the job does not know may exist all the same. */

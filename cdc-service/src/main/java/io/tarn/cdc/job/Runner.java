@@ -124,10 +124,19 @@ final class Runner {
         try {
             while (!thread.join(TIME_TO_COMMIT)) {
                 thread.interrupt();
-                services.leases().claim(JobEndpoints.stream(name));
+                fenceItself();
             }
         } catch (InterruptedException _) {
             Thread.currentThread().interrupt();
+        }
+    }
+
+    /** A job that has moved is fenced by its new owner, and one without PostgreSQL cannot commit. */
+    private void fenceItself() {
+        try {
+            services.cluster().claim(JobEndpoints.unit(name));
+        } catch (TarnException unclaimed) {
+            LOG.debug("Job {} kept its lease: {}", name, unclaimed.getMessage());
         }
     }
 
@@ -167,9 +176,10 @@ final class Runner {
         try (var source = Source.connect(services.vertx(), connection)) {
             var warnings = PreCheck.require(source, spec, services.bus());
             var route = Route.to(services.definitions(), spec.destination());
-            var open = new WriterEndpoints.Open(stream, services.leases().claim(stream), spec.destination());
+            var open = new WriterEndpoints.Open(
+                    stream, services.cluster().claim(JobEndpoints.unit(name)), spec.destination());
             try (var lake = new LakeStream(services.bus(), route, open)) {
-                var job = new Workspace(name, spec, source, lake, progress, services.events());
+                var job = new Workspace(name, spec, source, lake, progress, services);
                 warnings.forEach(warning -> job.journal().warn(null, warning));
                 state = job.readsBinlog() ? State.STREAMING : State.SNAPSHOTTING;
                 if (job.readsBinlog()) {

@@ -71,8 +71,12 @@ public final class Outbox {
     /** Any thread may call this. */
     public void note(Target target, Batch batch) {
         if (batch.unmapped() != null) {
-            withUnmapped.add(target.id());
+            noteUnmapped(target);
         }
+    }
+
+    public void noteUnmapped(Target target) {
+        withUnmapped.add(target.id());
     }
 
     public void send(Change change) {

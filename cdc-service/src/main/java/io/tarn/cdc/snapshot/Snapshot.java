@@ -8,6 +8,7 @@ import io.tarn.cdc.schema.SourceName;
 import io.tarn.cdc.snapshot.TableRead.Marker;
 import io.tarn.cdc.source.Source;
 import io.tarn.cdc.source.Wire;
+import io.tarn.common.bus.Bus;
 import io.tarn.common.bus.Nothing;
 import io.tarn.common.json.Json;
 import io.tarn.common.problem.ErrorCode;
@@ -21,6 +22,7 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
@@ -29,9 +31,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads tables on threads of its own: in parallel key ranges where it can, in one transaction where it must. */
 public final class Snapshot implements AutoCloseable {
-    private static final long CHUNK_ROWS = Long.getLong("tarn.snapshot.chunkRows", 500_000);
     private static final int MOST_TRIES = 500;
-    private static final long CHUNK_BYTES = 256 << 20;
 
     /** A source of queries that several threads can draw from. */
     private interface Work {
@@ -39,16 +39,25 @@ public final class Snapshot implements AutoCloseable {
         Consumer<Wire> next();
     }
 
+    private interface Loop {
+        void run() throws InterruptedException;
+    }
+
     private final Source source;
+    private final String instance;
+    private final RangeReaders elsewhere;
+    private final AtomicInteger running = new AtomicInteger();
     private final Throttle throttle;
     private final boolean hasBinlog;
     private final Queue<Work> pending = new ConcurrentLinkedQueue<>();
     private final Set<Wire> wires = ConcurrentHashMap.newKeySet();
     private final List<TableRead> reads = new ArrayList<>();
-    private final List<Thread> threads = new ArrayList<>();
+    private final List<Thread> threads = new CopyOnWriteArrayList<>();
     private final CompletableFuture<Nothing> done = new CompletableFuture<>();
 
-    public Snapshot(Source source, Throttle throttle, boolean hasBinlog) {
+    public Snapshot(Source source, Bus bus, Throttle throttle, boolean hasBinlog) {
+        instance = bus.instance();
+        elsewhere = new RangeReaders(source, bus, throttle, hasBinlog);
         this.source = source;
         this.throttle = throttle;
         this.hasBinlog = hasBinlog;
@@ -57,27 +66,14 @@ public final class Snapshot implements AutoCloseable {
     /** Each range is read at a moment of its own, with no lock and no long transaction. */
     public void addInRanges(TableRead read) {
         reads.add(read);
-        pending.add(new Work() {
-            private @Nullable KeyRanges ranges;
-
-            @Override
-            public synchronized @Nullable Consumer<Wire> next() {
-                try {
-                    if (ranges == null && !read.isCancelled()) {
-                        ranges = new KeyRanges(
-                                source, read.projection.definition(), read.size.rows(), chunkRows(read), resume(read));
-                    }
-                    var planner = read.isCancelled() ? null : ranges;
-                    var range = planner == null ? null : planner.next();
-                    return planner == null || range == null
-                            ? null
-                            : wire -> guard(List.of(read), wire, () -> readRange(wire, read, planner, range));
-                } catch (RuntimeException e) {
-                    read.fail(e);
-                    return null;
-                }
-            }
+        var plan = new RangePlan(source, read);
+        pending.add(() -> {
+            var range = plan.next();
+            return range == null ? null : wire -> guard(List.of(read), wire, () -> readRange(wire, read, range));
         });
+        if (throttle.allowsOtherInstances()) {
+            elsewhere.offer(plan);
+        }
     }
 
     /**
@@ -94,20 +90,9 @@ public final class Snapshot implements AutoCloseable {
 
     /** Completes when every table is read, cancelled or has failed. */
     public CompletableFuture<Nothing> start() {
-        var running = new AtomicInteger(throttle.threads());
-        for (int index = 0; index < throttle.threads(); index++) {
-            threads.add(Thread.ofPlatform().daemon().name("snapshot").start(() -> {
-                try {
-                    work();
-                } catch (Throwable failure) {
-                    done.completeExceptionally(failure);
-                } finally {
-                    if (running.decrementAndGet() == 0) {
-                        done.complete(Nothing.NOTHING);
-                    }
-                }
-            }));
-        }
+        running.incrementAndGet();
+        spawn(this::work);
+        endOne();
         return done;
     }
 
@@ -116,6 +101,27 @@ public final class Snapshot implements AutoCloseable {
         reads.forEach(TableRead::cancel);
         threads.forEach(Thread::interrupt);
         wires.forEach(Wire::close);
+    }
+
+    private void spawn(Loop loop) {
+        for (int index = 0; index < throttle.threads(); index++) {
+            running.incrementAndGet();
+            threads.add(Thread.ofPlatform().daemon().name("snapshot").start(() -> {
+                try {
+                    loop.run();
+                } catch (Throwable failure) {
+                    done.completeExceptionally(failure);
+                } finally {
+                    endOne();
+                }
+            }));
+        }
+    }
+
+    private void endOne() {
+        if (running.decrementAndGet() == 0) {
+            done.complete(Nothing.NOTHING);
+        }
     }
 
     private void work() throws InterruptedException {
@@ -131,8 +137,9 @@ public final class Snapshot implements AutoCloseable {
                     wire = RowReader.connect(source);
                     wires.add(wire);
                 }
+                elsewhere.newReaders().forEach(reader -> spawn(() -> elsewhere.keepBusy(reader)));
                 var open = wire;
-                throttle.takeTurn(() -> query.accept(open));
+                throttle.takeTurn(instance, () -> query.accept(open));
             }
         } finally {
             if (wire != null) {
@@ -141,9 +148,9 @@ public final class Snapshot implements AutoCloseable {
         }
     }
 
-    private void readRange(Wire wire, TableRead read, KeyRanges ranges, KeyRanges.Range range) {
+    private void readRange(Wire wire, TableRead read, RangePlan.Piece range) {
         var chunk = read.destination.chunk(range.number());
-        long rows = copy(wire, read, ranges.condition(range), chunk, () -> {});
+        long rows = copy(wire, read, range.condition(), chunk, () -> {});
         end(
                 read,
                 chunk,
@@ -152,7 +159,7 @@ public final class Snapshot implements AutoCloseable {
 
     private void readAtOnce(Wire wire, List<TableRead> group, Set<SourceName> parents) {
         var unread = group.stream()
-                .filter(read -> !read.isCancelled() && resume(read).isEmpty())
+                .filter(read -> !read.isCancelled() && read.resume().isEmpty())
                 .toList();
         if (unread.isEmpty()) {
             return;
@@ -226,17 +233,6 @@ public final class Snapshot implements AutoCloseable {
         read.ended(marker);
     }
 
-    private static List<List<String>> resume(TableRead read) {
-        var markers = read.destination.open().stream()
-                .map(json -> Json.read(json, Marker.class))
-                .toList();
-        markers.forEach(marker -> {
-            read.count(marker.rows());
-            read.ended(marker);
-        });
-        return markers.stream().map(Marker::upTo).toList();
-    }
-
     /** A query that ends early leaves its connection in mid-result. */
     private void guard(List<TableRead> group, Wire wire, Runnable query) {
         try {
@@ -246,10 +242,5 @@ public final class Snapshot implements AutoCloseable {
             wires.remove(wire);
             wire.close();
         }
-    }
-
-    private static long chunkRows(TableRead read) {
-        long bytesPerRow = Math.max(1, read.size.bytes() / Math.max(1, read.size.rows()));
-        return Math.clamp(CHUNK_BYTES / bytesPerRow, 1, CHUNK_ROWS);
     }
 }

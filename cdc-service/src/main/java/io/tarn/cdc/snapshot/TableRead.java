@@ -3,6 +3,8 @@ package io.tarn.cdc.snapshot;
 import io.tarn.cdc.schema.TableSize;
 import io.tarn.cdc.table.Projection;
 import io.tarn.common.batch.Batch;
+import io.tarn.common.json.Json;
+import io.tarn.common.stream.WriterEndpoints;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
@@ -17,6 +19,13 @@ public final class TableRead {
         List<String> open();
 
         Chunk chunk(int number);
+    }
+
+    /** One whose chunks other instances can write too. */
+    public interface Shared extends Destination {
+        WriterEndpoints.ChunkPlace placeOf(int chunk);
+
+        void noteWrittenElsewhere(long rows, boolean unmapped);
     }
 
     public interface Chunk {
@@ -102,6 +111,18 @@ public final class TableRead {
             failure = cause;
             cancelled = true;
         }
+    }
+
+    /** Counts the chunks that an earlier attempt left, and returns their upper bounds. */
+    List<List<String>> resume() {
+        var markers = destination.open().stream()
+                .map(json -> Json.read(json, Marker.class))
+                .toList();
+        markers.forEach(marker -> {
+            count(marker.rows());
+            ended(marker);
+        });
+        return markers.stream().map(Marker::upTo).toList();
     }
 
     void count(long more) {

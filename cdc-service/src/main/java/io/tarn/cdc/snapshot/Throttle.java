@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.tarn.common.batch.Batch;
 import io.tarn.common.definition.JobSpec;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
@@ -14,14 +16,15 @@ public final class Throttle {
     private static final int BATCHES_PER_SECOND = 10;
 
     private final int threads;
-    private final Semaphore turns;
+    private final boolean forAllInstances;
+    private final Map<String, Semaphore> turns = new ConcurrentHashMap<>();
     private final @Nullable Integer rowsPerSecond;
     private long nextFree = System.nanoTime();
 
     public Throttle(JobSpec spec) {
         threads = requireNonNullElse(
                 spec.snapshotThreads(), Math.clamp(Runtime.getRuntime().availableProcessors(), 2, 8));
-        turns = new Semaphore(threads, true);
+        forAllInstances = spec.snapshotThreads() != null;
         rowsPerSecond = spec.snapshotRowsPerSecond();
     }
 
@@ -35,12 +38,19 @@ public final class Throttle {
                 : Math.clamp(rowsPerSecond / BATCHES_PER_SECOND, 1, Batch.FULL_ROWS);
     }
 
-    void takeTurn(Runnable query) throws InterruptedException {
-        turns.acquire();
+    /** A rate is kept by counting rows as they come, which only the job's own instance can. */
+    boolean allowsOtherInstances() {
+        return rowsPerSecond == null;
+    }
+
+    /** A number of threads that the user chose counts for the whole cluster, and the default for each instance. */
+    void takeTurn(String instance, Runnable query) throws InterruptedException {
+        var turn = turns.computeIfAbsent(forAllInstances ? "" : instance, _ -> new Semaphore(threads, true));
+        turn.acquire();
         try {
             query.run();
         } finally {
-            turns.release();
+            turn.release();
         }
     }
 

@@ -102,6 +102,10 @@ public final class Source implements Queries, AutoCloseable {
         }
     }
 
+    public ConnectionSpec.Mysql spec() {
+        return spec;
+    }
+
     public Server server() {
         return server;
     }

@@ -23,6 +23,7 @@ public final class Projection {
 
     private final TableDefinition definition;
     private final Choices choices;
+    private final Role role;
     private final List<Field> sourceFields;
     private final List<Field> fields = new ArrayList<>();
     private final List<Conversion> conversions = new ArrayList<>();
@@ -35,6 +36,7 @@ public final class Projection {
     public Projection(TableDefinition definition, Choices choices, Role role) {
         this.definition = definition;
         this.choices = choices;
+        this.role = role;
         sourceFields = definition.fields();
         var table = definition.name().toString();
         for (int column = 0; column < sourceFields.size(); column++) {
@@ -65,6 +67,13 @@ public final class Projection {
                 partitioning,
                 choices.retention(),
                 choices.deletionVectors());
+    }
+
+    /** All that another instance needs to make the same projection. */
+    public record Recipe(TableDefinition definition, Choices choices, Role role) {}
+
+    public Recipe recipe() {
+        return new Recipe(definition, choices, role);
     }
 
     public TableDefinition definition() {

@@ -3,11 +3,11 @@ package io.tarn.common.cluster;
 import io.tarn.common.bus.Nothing;
 import io.tarn.common.bus.Unit;
 import io.tarn.common.service.Blocking;
-import io.tarn.common.state.Leases;
 import io.vertx.core.Future;
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
+import java.util.function.ToLongFunction;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -16,10 +16,11 @@ public final class OneProcess implements Cluster {
     private static final Logger LOG = LoggerFactory.getLogger(OneProcess.class);
     private static final Duration RETRY_EVERY = Duration.ofSeconds(2);
 
-    private final Leases leases;
+    private final ToLongFunction<String> leases;
     private final Turns locks = new Turns();
 
-    public OneProcess(Leases leases) {
+    /** @param leases gives a new token of the lease so named */
+    public OneProcess(ToLongFunction<String> leases) {
         this.leases = leases;
     }
 
@@ -32,7 +33,7 @@ public final class OneProcess implements Cluster {
 
     @Override
     public long claim(Unit unit) {
-        return leases.claim(unit.toString());
+        return leases.applyAsLong(unit.toString());
     }
 
     @Override

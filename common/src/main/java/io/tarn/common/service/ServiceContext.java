@@ -50,7 +50,7 @@ public record ServiceContext(
                     database,
                     definitions,
                     leases,
-                    new OneProcess(leases),
+                    new OneProcess(leases::claim),
                     new Events(database),
                     warehouse.await(),
                     metrics.await());

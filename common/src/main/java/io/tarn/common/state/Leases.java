@@ -23,7 +23,11 @@ public final class Leases {
         if (transaction
                 .first("SELECT 1 FROM leases WHERE name = $1 AND token = $2 FOR UPDATE", name, token)
                 .isEmpty()) {
-            throw new TarnException(ErrorCode.FENCED, "'%s' has a newer owner, so this one stops.".formatted(name));
+            throw fenced(name);
         }
+    }
+
+    public static TarnException fenced(String name) {
+        return new TarnException(ErrorCode.FENCED, "'%s' has a newer owner, so this one stops.".formatted(name));
     }
 }

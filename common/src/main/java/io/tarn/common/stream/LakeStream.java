@@ -3,6 +3,7 @@ package io.tarn.common.stream;
 import io.tarn.common.batch.Batch;
 import io.tarn.common.bus.Bus;
 import io.tarn.common.bus.Endpoint;
+import io.tarn.common.stream.WriterEndpoints.ChunkPlace;
 import io.tarn.common.stream.WriterEndpoints.Opened;
 import io.tarn.common.stream.WriterEndpoints.Page;
 import io.vertx.core.Future;
@@ -25,7 +26,7 @@ public final class LakeStream implements AutoCloseable {
     }
 
     public LakeStream(Bus bus, Route route, WriterEndpoints.Open open) {
-        this.bus = bus;
+        this.bus = bus.stickingTo(route.at(WriterEndpoints.OPEN), open);
         this.route = route;
         opened = call(WriterEndpoints.OPEN, open);
         session = opened.session();
@@ -61,7 +62,11 @@ public final class LakeStream implements AutoCloseable {
     }
 
     public Chunk chunk(UUID load, int number) {
-        return new Chunk(load, number);
+        return new Chunk(bus, placeOf(load, number));
+    }
+
+    public ChunkPlace placeOf(UUID load, int chunk) {
+        return new ChunkPlace(route, bus.instance(), session, load, chunk);
     }
 
     @Override
@@ -91,25 +96,33 @@ public final class LakeStream implements AutoCloseable {
         }
     }
 
-    /** One chunk of a load, written by one thread. */
-    public final class Chunk {
-        private final Window chunkWindow = new Window();
-        private final UUID load;
-        private final int number;
+    /** One chunk of a load, written by one thread of any instance. A load's chunks go round all the writers. */
+    public static final class Chunk {
+        private final Window window = new Window();
+        private final ChunkPlace place;
+        private final Bus writer;
 
-        private Chunk(UUID load, int number) {
-            this.load = load;
-            this.number = number;
+        public Chunk(Bus bus, ChunkPlace place) {
+            this.place = place;
+            var hosting = place.route().at(WriterEndpoints.HOST_CHUNK);
+            var hosts = bus.instances(hosting);
+            int home = hosts.indexOf(place.home());
+            writer = bus.at(home < 0 ? place.home() : hosts.get((home + place.chunk()) % hosts.size()));
+            if (!writer.instance().equals(place.home())) {
+                writer.call(hosting, place);
+            }
         }
 
         public void write(Batch batch) {
-            chunkWindow.send(sequence -> request(
-                    WriterEndpoints.CHUNK_ROWS, new WriterEndpoints.ChunkRows(session, load, number, sequence, batch)));
+            window.send(sequence -> writer.request(
+                    place.route().at(WriterEndpoints.CHUNK_ROWS),
+                    new WriterEndpoints.ChunkRows(place.session(), place.load(), place.chunk(), sequence, batch)));
         }
 
         public void end(String marker) {
-            chunkWindow.call(sequence -> request(
-                    WriterEndpoints.CHUNK_END, new WriterEndpoints.ChunkEnd(session, load, number, sequence, marker)));
+            window.call(sequence -> writer.request(
+                    place.route().at(WriterEndpoints.CHUNK_END),
+                    new WriterEndpoints.ChunkEnd(place.session(), place.load(), place.chunk(), sequence, marker)));
         }
     }
 }

@@ -1,6 +1,7 @@
 package io.tarn.common.stream;
 
 import io.tarn.common.bus.Endpoint;
+import io.tarn.common.bus.Unit;
 import io.tarn.common.definition.ClickHouseConnection;
 import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
@@ -29,6 +30,15 @@ public record Route(String service) {
     /** One of the {@link WriterEndpoints}, as this service serves it. */
     public <Q, R> Endpoint<Q, R> at(Endpoint<Q, R> endpoint) {
         var address = endpoint.address();
-        return new Endpoint<>(service + address.substring(address.indexOf('.')), endpoint.timeout(), endpoint.unit());
+        var unit = endpoint.unit();
+        return new Endpoint<>(
+                service + address.substring(address.indexOf('.')),
+                endpoint.timeout(),
+                unit == null ? null : request -> unit(unit.apply(request).name()));
+    }
+
+    /** A stream keeps to one instance of the service, which has its session and its caches. */
+    public Unit unit(String stream) {
+        return new Unit(service, stream);
     }
 }

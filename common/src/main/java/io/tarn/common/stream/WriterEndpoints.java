@@ -3,6 +3,7 @@ package io.tarn.common.stream;
 import io.tarn.common.batch.Batch;
 import io.tarn.common.bus.Endpoint;
 import io.tarn.common.bus.Nothing;
+import io.tarn.common.bus.Unit;
 import io.tarn.common.definition.ConnectionSpec;
 import java.util.List;
 import java.util.Map;
@@ -19,7 +20,7 @@ import org.roaringbitmap.RoaringBitmap;
  */
 public final class WriterEndpoints {
     /** Ends the stream's earlier session, if any. */
-    public static final Endpoint<Open, Opened> OPEN = Endpoint.slow("writer.open");
+    public static final Endpoint<Open, Opened> OPEN = Endpoint.slow("writer.open", Open::unit);
     /** Answers once applied. Several may be under way. */
     public static final Endpoint<Apply, Nothing> APPLY = Endpoint.slow("writer.apply");
     /** Answers with the commit's number. Tables that did not change get no snapshot. */
@@ -37,10 +38,13 @@ public final class WriterEndpoints {
     public static final Endpoint<Stage, List<String>> STAGE = Endpoint.slow("writer.stage");
     /** Chunks are written in parallel, beside the stream. */
     public static final Endpoint<ChunkRows, Nothing> CHUNK_ROWS = Endpoint.slow("writer.chunk-rows");
+    /** Readies an instance other than the session's to take the rows and the end of one chunk. */
+    public static final Endpoint<ChunkPlace, Nothing> HOST_CHUNK = Endpoint.at("writer.host-chunk");
+
     /** Answers once the chunk would survive a restart. */
     public static final Endpoint<ChunkEnd, Nothing> CHUNK_END = Endpoint.slow("writer.chunk-end");
     /** Ends the session and deletes the stream's unpublished loads. The fence must be new, so that no commit can still publish one. */
-    public static final Endpoint<Open, Nothing> DROP_LOADS = Endpoint.slow("writer.drop-loads");
+    public static final Endpoint<Open, Nothing> DROP_LOADS = Endpoint.slow("writer.drop-loads", Open::unit);
 
     /** The positions that these position delete files delete, by data file. */
     public static final Endpoint<List<DeleteFile>, Map<String, RoaringBitmap>> READ_DELETES =
@@ -58,6 +62,10 @@ public final class WriterEndpoints {
     public record Open(String stream, long fence, String destination) {
         public Open(String stream, long fence) {
             this(stream, fence, ConnectionSpec.LAKE);
+        }
+
+        Unit unit() {
+            return Route.WRITER.unit(stream);
         }
     }
 
@@ -88,6 +96,9 @@ public final class WriterEndpoints {
 
     /** A table has one load at a time: staging another ends the earlier one. */
     public record Stage(UUID session, UUID load, int table, TableName name, TableShape shape) {}
+
+    /** @param home the instance that has the session */
+    public record ChunkPlace(Route route, String home, UUID session, UUID load, int chunk) {}
 
     /** @param sequence counts a chunk's {@code ChunkRows} and {@code ChunkEnd} messages from 0 */
     public record ChunkRows(UUID session, UUID load, int chunk, long sequence, Batch batch) {}

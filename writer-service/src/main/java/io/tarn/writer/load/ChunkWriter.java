@@ -22,9 +22,16 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes one chunk: straight to files, or through a buffer if its rows must be sorted by partition. */
 final class ChunkWriter {
+    /** A load's layout, which gains a column when a batch first has unmapped values. */
+    interface Layouts {
+        Layout layout();
+
+        Layout layoutFitting(Batch batch);
+    }
+
     private final Lane lane = new Lane();
     private final Sequence sequence = new Sequence();
-    private final Load load;
+    private final Layouts load;
     private final Storage storage;
     private final Drafts drafts;
     private final MemoryBudget.Share memory;
@@ -33,7 +40,7 @@ final class ChunkWriter {
     private @Nullable DataFileWriter direct;
     private @Nullable RowBuffer buffer;
 
-    ChunkWriter(Load load, Storage storage) {
+    ChunkWriter(Layouts load, Storage storage) {
         this.load = load;
         this.storage = storage;
         drafts = new Drafts(storage);

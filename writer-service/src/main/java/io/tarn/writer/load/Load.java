@@ -20,7 +20,7 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A table's whole content, written in chunks beside the stream. Any thread may use it. */
-public final class Load {
+public final class Load implements ChunkWriter.Layouts {
     /** Files times columns. Each takes some 300 bytes of heap until the load is published. */
     private static final int MOST_STATISTICS = 100_000;
 
@@ -52,6 +52,7 @@ public final class Load {
         return table;
     }
 
+    @Override
     public Layout layout() {
         return layout;
     }
@@ -81,11 +82,23 @@ public final class Load {
     public CompletableFuture<Nothing> end(int chunk, long sequence, String marker) {
         var writer = writer(chunk, sequence);
         return writer.end(sequence, files -> {
-            var earlier = staged.add(chunk) ? List.<String>of() : store.files(id, chunk);
-            store.saveChunk(id, new StagedLoads.Chunk(chunk, marker, files));
-            storage.delete(earlier.stream().map(LoadCodec::location).toList());
+            stage(new StagedLoads.Chunk(chunk, marker, files));
             writing.remove(chunk, writer);
         });
+    }
+
+    /** Takes a chunk that another instance wrote. */
+    synchronized void add(StagedLoads.Chunk chunk) {
+        requireUnderWay();
+        stage(chunk);
+    }
+
+    IntSupplier requireUnderWay() {
+        var ids = freshIds;
+        if (ids == null) {
+            throw ended(id);
+        }
+        return ids;
     }
 
     /** Takes chunks from now on, and returns the markers of those before the first gap. */
@@ -109,8 +122,10 @@ public final class Load {
     /** Drops the chunks under way, and takes no more. */
     void stop() {
         List<ChunkWriter> cancelled;
-        synchronized (writing) {
+        synchronized (this) {
             freshIds = null;
+        }
+        synchronized (writing) {
             cancelled = List.copyOf(writing.values());
             writing.clear();
         }
@@ -125,12 +140,9 @@ public final class Load {
         storage.delete(files.stream().filter(stillNeeded.negate()).toList());
     }
 
-    synchronized Layout layoutFitting(Batch batch) {
-        var ids = freshIds;
-        if (ids == null) {
-            throw ended(id);
-        }
-        var fitting = layout.fitting(batch, ids);
+    @Override
+    public synchronized Layout layoutFitting(Batch batch) {
+        var fitting = layout.fitting(batch, requireUnderWay());
         if (!fitting.equals(layout)) {
             save(fitting);
         }
@@ -154,6 +166,12 @@ public final class Load {
                 .limit(1)
                 .map(LoadCodec::location)
                 .allMatch(file -> storage.io().newInputFile(file).exists());
+    }
+
+    private void stage(StagedLoads.Chunk chunk) {
+        var earlier = staged.add(chunk.number()) ? List.<String>of() : store.files(id, chunk.number());
+        store.saveChunk(id, chunk);
+        storage.delete(earlier.stream().map(LoadCodec::location).toList());
     }
 
     private void save(Layout next) {

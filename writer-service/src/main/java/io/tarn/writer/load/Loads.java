@@ -28,13 +28,13 @@ public final class Loads {
     private final Set<UUID> superseded = new HashSet<>();
 
     /** @param published a session may have ended between such a commit and the removal of the load's list */
-    public Loads(String stream, Set<String> published, StagedLoads store, Storage storage) {
+    public Loads(String stream, long fence, Set<String> published, StagedLoads lists, Storage storage) {
         this.stream = stream;
-        this.store = store;
+        store = lists.fencedBy(stream, fence);
         this.storage = storage;
         for (var entry : store.list(stream)) {
             if (published.contains(entry.id().toString())) {
-                store.remove(entry.id());
+                lists.remove(entry.id());
             } else {
                 loads.put(
                         entry.id(),
@@ -54,6 +54,12 @@ public final class Loads {
         return store.list(stream).stream()
                 .flatMap(load -> Load.locations(store, load.id(), 0).stream())
                 .toList();
+    }
+
+    /** Whether a load that is not published yet writes into this table's folder. */
+    public static boolean writesTo(String location, String stream, StagedLoads store) {
+        return store.list(stream).stream()
+                .anyMatch(load -> LoadCodec.readLayout(load.layout()).location().equals(location));
     }
 
     public Collection<Load> all() {

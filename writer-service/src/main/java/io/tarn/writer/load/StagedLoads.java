@@ -12,6 +12,9 @@ public interface StagedLoads {
     /** @param files as {@link LoadCodec} writes them */
     record Chunk(int number, String marker, List<String> files) {}
 
+    /** The same lists, whose changes fail with {@code FENCED} once the stream's lease has a newer token. */
+    StagedLoads fencedBy(String stream, long token);
+
     List<Entry> list(String stream);
 
     /** Adds the load, or replaces its layout. */

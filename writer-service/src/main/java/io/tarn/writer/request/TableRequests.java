@@ -8,6 +8,7 @@ import io.tarn.common.lake.TableDescription.Health;
 import io.tarn.common.lake.TableEndpoints;
 import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
+import io.tarn.common.stream.Route;
 import io.tarn.common.stream.TableName;
 import io.tarn.writer.commit.MetadataDraft;
 import io.tarn.writer.load.Loads;
@@ -16,6 +17,8 @@ import io.tarn.writer.maintenance.Purge;
 import io.tarn.writer.session.Failures;
 import io.tarn.writer.session.Sessions;
 import io.tarn.writer.session.Surroundings;
+import java.util.Collection;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Semaphore;
 import java.util.function.Function;
@@ -28,6 +31,8 @@ public final class TableRequests {
     private static final int ATTEMPTS = 5;
     private static final Set<ErrorCode> WORTH_REPEATING =
             Set.of(ErrorCode.COMMIT_CONFLICT, ErrorCode.STREAM_BROKEN, ErrorCode.FENCED);
+
+    private record OfStream<Q>(String stream, Q request) {}
 
     private final Surroundings around;
     private final Errands errands;
@@ -44,12 +49,13 @@ public final class TableRequests {
         serve(TableEndpoints.SNAPSHOTS, slice -> inspect(slice.table()).snapshots(slice));
         serve(TableEndpoints.FILES, slice -> inspect(slice.table()).files(slice, io));
         serve(TableEndpoints.PARTITIONS, slice -> inspect(slice.table()).partitions(slice, io));
-        serve(TableEndpoints.TAG, tagging -> persistently(() -> tag(tagging)));
-        serve(
+        serveAtOwner(TableEndpoints.TAG, TableEndpoints.Tagging::table, tagging -> persistently(() -> tag(tagging)));
+        serveAtOwner(
                 TableEndpoints.UNTAG,
+                TableEndpoints.Untagging::table,
                 untagging -> persistently(() -> edit(untagging.table(), new Chore.Untag(untagging))));
-        serve(TableEndpoints.COMPACT, name -> persistently(() -> compact(name)));
-        serve(TableEndpoints.PURGE, name -> persistently(() -> purge(name)));
+        serveAtOwner(TableEndpoints.COMPACT, name -> name, name -> persistently(() -> compact(name)));
+        serveAtOwner(TableEndpoints.PURGE, name -> name, name -> persistently(() -> purge(name)));
     }
 
     private TableDescription.Reference tag(TableEndpoints.Tagging tagging) {
@@ -89,15 +95,20 @@ public final class TableRequests {
         Purge.checkPossible(table.table());
         errands.catchUp(stream);
         var location = table.table().location();
-        if (Loads.stagedFiles(stream, around.loads()).stream().anyMatch(file -> file.startsWith(location + "/"))) {
-            throw new TarnException(
-                    ErrorCode.CONFLICT, "%s is being loaded again. Purge it when that load has ended.".formatted(name));
-        }
+        // Asked again before files are deleted, since other instances may be writing a load's chunks unseen.
+        Supplier<Collection<String>> noneStaged = () -> {
+            if (Loads.writesTo(location, stream, around.loads())) {
+                throw new TarnException(
+                        ErrorCode.CONFLICT,
+                        "%s is being loaded again. Purge it when that load has ended.".formatted(name));
+            }
+            return List.of();
+        };
+        var _ = noneStaged.get();
         errands.run(stream, name, Chore.Rewriting.SCRUB);
         var purge = new Purge(table.table(), around.maintenance());
         errands.run(stream, name, new Chore.ForgetHistory());
-        purge.deleteUnnamed(
-                location, () -> Loads.stagedFiles(stream, around.loads()), () -> stillAt(location, inspect(name)));
+        purge.deleteUnnamed(location, noneStaged, () -> stillAt(location, inspect(name)));
         return inspect(name).health();
     }
 
@@ -158,6 +169,19 @@ public final class TableRequests {
         } finally {
             room.release();
         }
+    }
+
+    /** Passes the request on to the instance that has the table's stream, which alone knows its unfinished files. */
+    private <Q, R> void serveAtOwner(Endpoint<Q, R> endpoint, Function<Q, TableName> table, Function<Q, R> handler) {
+        Endpoint<OfStream<Q>, R> atOwner =
+                Endpoint.slow(endpoint.address() + "-of-stream", passed -> Route.WRITER.unit(passed.stream()));
+        serve(atOwner, passed -> handler.apply(passed.request()));
+        serve(endpoint, request -> {
+            var stream = inspect(table.apply(request)).stream();
+            return stream == null
+                    ? handler.apply(request)
+                    : around.bus().call(atOwner, new OfStream<>(stream, request));
+        });
     }
 
     private <Q, R> void serve(Endpoint<Q, R> endpoint, Function<Q, R> handler) {

@@ -2,14 +2,15 @@ package io.tarn.writer.session;
 
 import io.tarn.common.bus.Nothing;
 import io.tarn.common.catalog.CatalogEndpoints;
-import io.tarn.common.problem.ErrorCode;
-import io.tarn.common.problem.TarnException;
+import io.tarn.common.cluster.Worker;
+import io.tarn.common.state.Leases;
 import io.tarn.common.stream.WriterEndpoints;
 import io.tarn.writer.storage.Lane;
 import io.tarn.writer.storage.Sequence;
 import io.tarn.writer.table.Layout;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -19,7 +20,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** The one session of each stream. */
-public final class Sessions {
+public final class Sessions implements Worker {
     private static final Duration QUIET_AFTER = Duration.ofSeconds(15);
 
     private final Surroundings around;
@@ -45,8 +46,7 @@ public final class Sessions {
         var slot = streams.computeIfAbsent(request.stream(), _ -> new Slot());
         return slot.lane.submit(() -> {
             if (slot.id != null && open.containsKey(slot.id) && request.fence() < slot.fence) {
-                throw new TarnException(
-                        ErrorCode.FENCED, "'%s' has a newer owner, so this one stops.".formatted(request.stream()));
+                throw Leases.fenced(request.stream());
             }
             if (slot.id != null && slot.session != null) {
                 open.remove(slot.id);
@@ -118,7 +118,25 @@ public final class Sessions {
         return session == null ? CompletableFuture.completedFuture(Nothing.NOTHING) : session.close();
     }
 
-    public CompletableFuture<Void> closeAll() {
-        return CompletableFuture.allOf(open.keySet().stream().map(this::close).toArray(CompletableFuture[]::new));
+    @Override
+    public Collection<String> names() {
+        return streams.keySet().stream()
+                .filter(stream -> running(stream).isPresent())
+                .toList();
+    }
+
+    /** The producer opens the session. */
+    @Override
+    public void start(String stream) {}
+
+    @Override
+    public void stop(String stream) {
+        var slot = streams.get(stream);
+        if (slot != null) {
+            slot.lane
+                    .run(() -> Optional.ofNullable(slot.id)
+                            .ifPresent(id -> close(id).join()))
+                    .join();
+        }
     }
 }

@@ -73,7 +73,7 @@ final class StreamState {
         var published = record.tables().values().stream()
                 .map(table -> table.metadata().property(Loads.PUBLISHED, ""))
                 .collect(toSet());
-        loads = new Loads(stream.stream(), published, around.loads(), storage);
+        loads = new Loads(stream.stream(), stream.fence(), published, around.loads(), storage);
         loads.all().forEach(load -> table(load.table()).reserveIdsOf(load.layout()));
     }
 
