@@ -26,6 +26,7 @@ final class RowCheck {
                             "toInt64(floor(%s * 1e6))".formatted(name));
                 case "datetime", "timestamp" ->
                     new Column("UNIX_TIMESTAMP(%s)".formatted(name), "toUnixTimestamp(%s)".formatted(name));
+                case "longblob" -> new Column("CRC32(%s)".formatted(name), "CRC32(%s)".formatted(name));
                 default -> new Column(name, name);
             };
         }

@@ -21,6 +21,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 
@@ -34,7 +35,6 @@ final class Source implements AutoCloseable {
 
     private static final List<String> FLAGS = List.of(
             "--default-time-zone=+00:00",
-            "--innodb-buffer-pool-size=4G",
             "--innodb-buffer-pool-load-at-startup=OFF",
             "--innodb-redo-log-capacity=512M",
             "--innodb-flush-log-at-trx-commit=0",
@@ -91,7 +91,7 @@ final class Source implements AutoCloseable {
         Path copy = Rig.newFolder("mysql");
         Commands.run(new ProcessBuilder("cp", "-aT", loaded.toString(), copy.toString()))
                 .succeeded();
-        return start(copy);
+        return start(copy, scale);
     }
 
     private void prepare() throws IOException {
@@ -115,11 +115,13 @@ final class Source implements AutoCloseable {
     }
 
     private Mysql start(String moment) throws IOException {
-        return start(folder.resolve(moment));
+        return start(folder.resolve(moment), scale);
     }
 
-    private static Mysql start(Path folder) throws IOException {
-        return new Mysql(new EmbeddedMysql(EmbeddedMysql.Build.of(Tool.MYSQL_8_4), folder, FLAGS));
+    private static Mysql start(Path folder, BigDecimal scale) throws IOException {
+        List<String> flags = new ArrayList<>(FLAGS);
+        flags.add("--innodb-buffer-pool-size=%dG".formatted(Math.max(4, scale.intValue())));
+        return new Mysql(new EmbeddedMysql(EmbeddedMysql.Build.of(Tool.MYSQL_8_4), folder, flags));
     }
 
     /** A binlog file's first event says when it was made, which is how a reader tells files of one name apart. */

@@ -3,6 +3,7 @@ package io.tarn.bench;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tarn.cli.server.PrivateFiles;
+import io.tarn.common.job.JobStatus;
 import io.tarn.e2e.rig.Rig;
 import io.tarn.e2e.rig.TarnProcess;
 import java.io.IOException;
@@ -45,6 +46,7 @@ final class TarnRun implements AutoCloseable {
             case SNAPSHOT -> snapshot();
             case CDC -> catchUp();
             case VERIFY -> verify();
+            case RESTART, RESTART_WITHOUT_INDEX -> restart(phase);
         };
     }
 
@@ -81,6 +83,24 @@ final class TarnRun implements AutoCloseable {
                 .as("verify finds no difference")
                 .isTrue());
         return result(Workload.Phase.VERIFY, check(source.loaded()), cost);
+    }
+
+    /** From the start of the process, after a SIGKILL, until it has committed changes to rows all over the table. */
+    private Measurement restart(Workload.Phase phase) throws IOException {
+        tarn.kill();
+        if (phase == Workload.Phase.RESTART_WITHOUT_INDEX) {
+            PrivateFiles.deleteTree(tarn.home().resolve("index"));
+        }
+        // The kept data must stay as it is, so the transaction takes its own change back.
+        String update = "UPDATE seq STRAIGHT_JOIN orders ON id = 1 + n * @step SET user_id = -user_id WHERE n < 1000";
+        source.loaded()
+                .database()
+                .execute("SELECT MAX(id) DIV 1000 INTO @step FROM orders", "BEGIN", update, update, "COMMIT");
+        long start = System.nanoTime();
+        JobStatus status = tarn.start().api().sync(JOB);
+        Cost cost = new Cost((System.nanoTime() - start) / 1e9, cpuSeconds());
+        assertThat(status.tables().values()).as("the changes were applied").allMatch(table -> table.changes() >= 2000);
+        return result(phase, check(source.loaded()), cost);
     }
 
     private void connectTo(Source.Moment moment) {

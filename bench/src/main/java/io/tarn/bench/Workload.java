@@ -9,15 +9,21 @@ enum Workload {
     TRIPS("standard", "trips", true, Phase.SNAPSHOT),
     PARTITIONED("standard", "orders", false, Phase.SNAPSHOT, Phase.CDC),
     VERIFY("standard", "orders", false, Phase.SNAPSHOT, Phase.VERIFY),
+    RESTART("standard", "orders", false, Phase.SNAPSHOT, Phase.RESTART, Phase.RESTART_WITHOUT_INDEX),
     WIDE("wide", "wide", true, Phase.SNAPSHOT, Phase.CDC),
     TEXT_KEYS("text-keys", "accounts", false, Phase.SNAPSHOT, Phase.CDC),
     JSON("json", "documents", false, Phase.SNAPSHOT, Phase.CDC),
+    LARGE_VALUES("large-values", "files", false, Phase.SNAPSHOT, Phase.CDC),
+    SINGLE_ROWS("single-rows", "counters", false, Phase.SNAPSHOT, Phase.CDC),
+    CASCADES("cascades", "shop_*", false, Phase.SNAPSHOT, Phase.CDC),
     SMALL_TABLES("small-tables", "tenant*", false, Phase.SNAPSHOT, Phase.CDC);
 
     enum Phase {
         SNAPSHOT,
         CDC,
-        VERIFY
+        VERIFY,
+        RESTART,
+        RESTART_WITHOUT_INDEX
     }
 
     final String data;
