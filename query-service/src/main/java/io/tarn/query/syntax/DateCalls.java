@@ -2,69 +2,161 @@ package io.tarn.query.syntax;
 
 import io.tarn.query.syntax.Token.Kind;
 import io.tarn.query.syntax.Tokens.Span;
-import java.util.HashMap;
-import java.util.Map;
+import java.util.List;
 import java.util.regex.Pattern;
 
-/** ClickHouse's narrow date types clamp text that they cannot hold, so conversions are turned to wider types. */
+/**
+ * ClickHouse clamps text that a date type cannot hold. So each conversion gives the true value, or else fails. Only
+ * ClickHouse knows whether an argument is text, and it drops the other branch before it reads a row.
+ */
 final class DateCalls {
-    private static final Pattern DATE = Pattern.compile("(\\d{4})-\\d\\d-\\d\\d.*");
+    private static final Pattern CONVERSION = Pattern.compile(
+            "(?i:to|parse)(?<type>Date|Date32|DateTime|DateTime32|DateTime64)(?<loose>BestEffort(US)?)?(?<otherwise>OrNull|OrZero|OrDefault)?");
+    private static final Pattern CAST_TYPE = Pattern.compile(
+            "(?i)(?:LowCardinality\\()?(?:Nullable\\()?(Date|Date32|DateTime|DateTime32|Timestamp)(?:\\('.*'\\))?\\)*");
+    private static final Pattern MAKER = Pattern.compile("(make|YYYYMMDDTo)(Date|Date32|DateTime|DateTime64)");
+    private static final Pattern GIVES_NO_TEXT = Pattern.compile(
+            "(?i)(to(Date|StartOf|Monday|LastDay|TimeZone|U?Int)|parseDateTime|makeDate|now|today|yesterday).*|date_?trunc|date");
 
-    private DateCalls() {}
+    private final Tokens tokens;
+    private final Edits edits;
 
-    static Map<Span, String> widened(Tokens tokens) {
-        var edits = new HashMap<Span, String>();
-        for (int index = 0; index < tokens.size(); index++) {
-            var token = tokens.get(index);
-            if (isFarLiteral(token) && isCastToDate(tokens, index)) {
-                edits.put(new Span(index, index + 1), wide(token));
-            }
-            if (token.kind() != Kind.WORD || tokens.get(index - 1).is(".", "AS", "OF") || namesType(tokens, index)) {
-                continue;
-            }
-            boolean toDate = token.is("toDate", "toDate32", "DATE");
-            if (!toDate && !token.is("toDateTime", "TIMESTAMP")) {
-                continue;
-            }
-            boolean called = tokens.isCall(index);
-            var argument = tokens.get(index + (called ? 2 : 1));
-            if (isFarLiteral(argument) && (!called || tokens.get(index + 3).is(")"))) {
-                var wide = wide(argument);
-                edits.put(new Span(index, index + (called ? 4 : 2)), toDate ? "toDate32(" + wide + ")" : wide);
-            } else if (called && isFarLiteral(argument) && tokens.get(index + 3).is(",") && token.is("toDateTime")) {
-                edits.put(new Span(index, index + 4), "toDateTime64(" + argument.text() + ", 0, ");
-            } else if (called && token.is("toDate", "DATE")) {
-                edits.put(new Span(index, index + 1), "toDate32");
-            }
+    DateCalls(Tokens tokens, Edits edits) {
+        this.tokens = tokens;
+        this.edits = edits;
+    }
+
+    /** Takes each token in turn, and a conversion where it ends, so from the inside out. */
+    void visit(int index) {
+        int name = tokens.opening(index) - 1;
+        if (tokens.get(index).is(")")
+                && tokens.isCall(name)
+                && !tokens.get(name - 1).is(".", "AS")
+                && !tokens.isAfterColons(name)) {
+            call(new Span(name, index + 1));
+        } else if (tokens.isAfterColons(index)) {
+            colons(index);
+        } else if (tokens.get(index - 1).is("DATE", "TIMESTAMP")
+                && !tokens.get(index - 2).is("OF")
+                && DateLiterals.isFar(tokens.get(index))) {
+            var wide = "toDateTime64(%s, 0)".formatted(tokens.get(index).text());
+            edits.replace(
+                    new Span(index - 1, index + 1), tokens.get(index - 1).is("DATE") ? "toDate32(" + wide + ")" : wide);
         }
-        return edits;
     }
 
-    /** After {@code ::}, or in a parameter such as <code>{day:Date}</code>. A single colon also ends {@code c ? a : b}. */
-    private static boolean namesType(Tokens tokens, int index) {
-        return tokens.get(index - 1).is(":")
-                && (tokens.get(index - 2).is(":") || tokens.get(index - 3).is("{"));
+    private void call(Span call) {
+        var function = tokens.get(call.start());
+        var name = function.is("DATE") ? "toDate" : function.value();
+        var inside = new Span(call.start() + 2, call.end() - 1);
+        var conversion = CONVERSION.matcher(name);
+        var maker = MAKER.matcher(name);
+        if (inside.start() == inside.end()) {
+            return;
+        }
+        if (function.is("CAST", "accurateCast", "accurateCastOrNull", "accurateCastOrDefault")) {
+            cast(call, inside);
+        } else if (conversion.matches() && name.startsWith("parse") == (conversion.group("loose") != null)) {
+            convert(call, arguments(inside), name, conversion.group("type"));
+        } else if (maker.matches()) {
+            var year = edits.operand(arguments(inside).getFirst());
+            edits.replace(
+                    call,
+                    checked(
+                            edits.text(call),
+                            maker.group(1).equals("make") ? year : "intDiv(%s, 10000)".formatted(year),
+                            maker.group(2)));
+        }
     }
 
-    private static String wide(Token literal) {
-        return "toDateTime64(" + literal.text() + ", 0)";
+    private void convert(Span call, List<Span> arguments, String name, String type) {
+        var value = arguments.getFirst();
+        var rest = edits.text(new Span(value.end(), call.end()));
+        if (name.matches("toDate(32)?(OrNull)?")) {
+            var otherwise = name.endsWith("OrNull") ? "OrNull" : "";
+            var text = edits.operand(value);
+            var wide = "toDate32%s(%s%s".formatted(otherwise, text, rest);
+            var whole = "toDate32(parseDateTime64BestEffort%s(toString(%s), 3))".formatted(otherwise, text);
+            edits.replace(
+                    call,
+                    ifText(value, "if(%s IN ('1900-01-01', '2299-12-31'), %s, %1$s)".formatted(wide, whole), wide));
+        } else if (name.equals("toDateTime") && isFarLiteral(value)) {
+            edits.replace(call, "toDateTime64(%s, 0%s".formatted(edits.text(value), rest));
+        } else if (!type.equals("DateTime64")) {
+            check(call, value, type);
+        } else if (!name.equals("toDateTime64")
+                && arguments.size() > 1
+                && tokens.text(arguments.get(1)).equals("0")) {
+            // Without a fraction, these give a DateTime.
+            check(call, value, "DateTime");
+        }
     }
 
-    private static boolean isCastToDate(Tokens tokens, int literal) {
-        boolean inCast =
-                tokens.get(literal - 2).is("CAST") && tokens.get(literal + 1).is("AS", ",");
-        boolean beforeColons =
-                tokens.get(literal + 1).is(":") && tokens.get(literal + 2).is(":");
-        int type = literal + (inCast ? 2 : 3);
-        return (inCast || beforeColons)
-                && tokens.get(type + (tokens.get(type).is("Nullable") ? 2 : 0))
-                        .value()
-                        .matches("(?i)(Nullable\\()?Date(32|Time)?\\)?");
+    private void cast(Span call, Span inside) {
+        var parts = tokens.split(
+                inside,
+                index -> tokens.get(index).is(",")
+                        || (tokens.get(index).is("AS")
+                                && tokens.get(call.start()).is("CAST")));
+        if (parts.size() > 1) {
+            var type = tokens.get(call.start()).is("CAST") ? parts.getLast() : parts.get(1);
+            var first = tokens.get(type.start());
+            castTo(call, parts.getFirst(), first.kind() == Kind.STRING ? first.value() : tokens.text(type));
+        }
     }
 
-    private static boolean isFarLiteral(Token token) {
-        var date = DATE.matcher(token.kind() == Kind.STRING ? token.value() : "");
-        return date.matches()
-                && (date.group(1).compareTo("1970") < 0 || date.group(1).compareTo("2105") > 0);
+    private void colons(int type) {
+        var name = new Span(type, tokens.isCall(type) ? tokens.after(type + 1) : type + 1);
+        var value = new Span(tokens.startOfPrimary(type - 3), type - 2);
+        if (value.start() < value.end()) {
+            castTo(new Span(value.start(), name.end()), value, tokens.text(name));
+        }
+    }
+
+    private void castTo(Span cast, Span value, String type) {
+        var date = CAST_TYPE.matcher(type.replace(" ", ""));
+        if (date.matches() && isFarLiteral(value) && date.group(1).equalsIgnoreCase("Date32")) {
+            edits.replace(value, "toDateTime64(%s, 0)".formatted(edits.text(value)));
+        } else if (date.matches()) {
+            check(cast, value, date.group(1));
+        }
+    }
+
+    private void check(Span conversion, Span value, String type) {
+        var year = "toYear(parseDateTime64BestEffortOrNull(toString(%s), 3))".formatted(edits.operand(value));
+        var text = edits.text(conversion);
+        var safe = ifText(value, checked(text, year, type), text);
+        if (!safe.equals(text)) {
+            edits.replace(conversion, safe);
+        }
+    }
+
+    private static String checked(String conversion, String year, String type) {
+        int first = type.matches("(?i)Date32|DateTime64") ? 1900 : 1970;
+        int last = first == 1900 ? 2299 : type.equalsIgnoreCase("Date") ? 2148 : 2105;
+        return "(%s + throwIf(ifNull((%s) NOT BETWEEN %d AND %d, 0), 'a date lies outside the years %3$d to %4$d, to which this conversion would clamp it. Use toDate(text) or toDateTime64(text, 6), which take every year'))"
+                .formatted(conversion, year, first, last);
+    }
+
+    private String ifText(Span value, String forText, String otherwise) {
+        var first = tokens.get(value.start());
+        boolean alone = value.end() == value.start() + 1;
+        boolean isSafe = alone
+                ? first.kind() == Kind.NUMBER
+                        || (first.kind() == Kind.STRING && first.value().matches("20\\d\\d-\\d\\d-\\d\\d.*"))
+                : tokens.isCall(value.start())
+                        && tokens.after(value.start() + 1) == value.end()
+                        && GIVES_NO_TEXT.matcher(first.value()).matches();
+        return isSafe
+                ? otherwise
+                : "if(toTypeName(%s) LIKE '%%String%%', %s, %s)".formatted(edits.operand(value), forText, otherwise);
+    }
+
+    private boolean isFarLiteral(Span value) {
+        return value.end() == value.start() + 1 && DateLiterals.isFar(tokens.get(value.start()));
+    }
+
+    private List<Span> arguments(Span inside) {
+        return tokens.split(inside, index -> tokens.get(index).is(","));
     }
 }

@@ -6,6 +6,7 @@ import io.tarn.common.stream.TableName;
 import io.tarn.query.clickhouse.Quote;
 import io.tarn.query.syntax.Tokens.Span;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -29,7 +30,7 @@ public record Statement(Tokens tokens, List<Reference> references) {
     }
 
     public String render(Span span, Map<Reference, String> relations) {
-        var edits = new HashMap<>(DateCalls.widened(tokens));
+        var edits = new Edits(tokens);
         var aliases = defaultAliases();
         aliases.keySet()
                 .retainAll(relations.keySet().stream().map(Reference::name).collect(toSet()));
@@ -40,28 +41,86 @@ public record Statement(Tokens tokens, List<Reference> references) {
                 var alias = aliases.get(new TableName(
                         tokens.get(index).value(), tokens.get(index + 2).value()));
                 if (alias != null) {
-                    edits.put(new Span(index, index + 3), Quote.name(alias));
+                    edits.replace(new Span(index, index + 3), Quote.name(alias));
                 }
             }
         }
         relations.forEach((reference, relation) -> {
             var alias = reference.alias() == null ? aliases.get(reference.name()) : reference.alias();
             var named = alias == null || !reference.joinable() ? "" : " AS " + Quote.name(alias);
-            edits.put(reference.span(), "(" + relation + ")" + named + " ");
+            edits.replace(reference.span(), "(" + relation + ")" + named + " ");
         });
-        return tokens.text(span, edits);
+        var dates = dateEdits();
+        if (dates.touch(span)) {
+            keepDatesTrue(edits);
+            for (int index = span.end() - 1; index >= span.start(); index--) {
+                if (tokens.isKeyword(index, "SELECT")) {
+                    ColumnNames.keep(tokens, index, edits, dates::touch);
+                }
+            }
+        }
+        return edits.text(span);
     }
 
-    /** A table goes by its own name, unless one of another namespace would too. */
+    /** Whether its dates need more than ClickHouse does by itself. */
+    public boolean convertsDates() {
+        return dateEdits().touch(tokens.all());
+    }
+
+    private Edits dateEdits() {
+        var edits = new Edits(tokens);
+        keepDatesTrue(edits);
+        return edits;
+    }
+
+    private void keepDatesTrue(Edits edits) {
+        var literals = new DateLiterals(tokens, edits);
+        var calls = new DateCalls(tokens, edits);
+        for (int index = 0; index < tokens.size(); index++) {
+            literals.visit(index);
+            calls.visit(index);
+        }
+    }
+
+    /** A table goes by its own name, unless it could then be taken for one of another namespace. */
     private Map<TableName, String> defaultAliases() {
-        var aliases = new HashMap<TableName, String>();
-        references.stream()
+        var unnamed = references.stream()
                 .filter(reference -> reference.joinable() && reference.alias() == null)
-                .map(Reference::name)
+                .collect(Collectors.toMap(reference -> reference.span().start(), Reference::name));
+        var namesakes = unnamed.values().stream()
                 .distinct()
-                .collect(Collectors.groupingBy(TableName::table))
-                .forEach((name, tables) -> tables.forEach(
-                        table -> aliases.put(table, tables.size() == 1 ? name : table.namespace() + "_" + name)));
+                .collect(Collectors.groupingBy(TableName::table, Collectors.counting()));
+        var confusable = new HashSet<String>();
+        for (int index = 0; index < tokens.size(); index++) {
+            var table = unnamed.get(index);
+            if (table != null && isJoinedWithNamesake(index, table, unnamed)) {
+                confusable.add(table.table());
+            } else if (table == null
+                    && tokens.get(index - 1).is(".")
+                    && tokens.get(index + 1).is(".")
+                    && namesakes.getOrDefault(tokens.get(index).value(), 0L) > 1) {
+                confusable.add(tokens.get(index).value());
+            }
+        }
+        var aliases = new HashMap<TableName, String>();
+        unnamed.values()
+                .forEach(table -> aliases.put(
+                        table,
+                        confusable.contains(table.table()) ? table.namespace() + "_" + table.table() : table.table()));
         return aliases;
+    }
+
+    private boolean isJoinedWithNamesake(int start, TableName table, Map<Integer, TableName> unnamed) {
+        for (int index = start;
+                index < tokens.size()
+                        && !tokens.get(index).is(")")
+                        && !tokens.isKeyword(index, "UNION", "EXCEPT", "INTERSECT");
+                index = tokens.after(index)) {
+            var other = unnamed.get(index);
+            if (other != null && other.table().equals(table.table()) && !other.equals(table)) {
+                return true;
+            }
+        }
+        return false;
     }
 }

@@ -15,15 +15,20 @@ import java.util.stream.IntStream;
 public final class Tokens {
     private static final int DEEPEST = 300;
 
+    private static final String[] LOOSE_WORDS =
+            "SELECT DISTINCT WITH WHERE PREWHERE HAVING QUALIFY ON BY AND OR NOT BETWEEN CASE WHEN THEN ELSE"
+                    .split(" ", -1);
+
     private final List<Token> tokens;
-    private final int[] closings;
+    /** For each bracket, the index of its partner, and for any other token its own. */
+    private final int[] partners;
 
     public Tokens(String sql) {
         tokens = Lexer.split(sql);
         while (!tokens.isEmpty() && tokens.getLast().is(";")) {
             tokens.removeLast();
         }
-        closings = new int[tokens.size()];
+        partners = IntStream.range(0, tokens.size()).toArray();
         matchBrackets();
     }
 
@@ -95,7 +100,47 @@ public final class Tokens {
 
     /** The index after the token, or after the whole bracket that it opens. */
     public int after(int index) {
-        return Math.max(index, closings[index]) + 1;
+        return Math.max(index, partners[index]) + 1;
+    }
+
+    /** The index of the bracket that this token closes, or else its own. */
+    int opening(int index) {
+        return Math.min(index, partners[index]);
+    }
+
+    /** Whether the token starts the type in {@code x::Type}. */
+    boolean isAfterColons(int index) {
+        return get(index).isName() && get(index - 1).is(":") && get(index - 2).is(":");
+    }
+
+    /** Whether it is a word that stands between expressions, even if a bracket follows. */
+    boolean isLooseWord(int index) {
+        return isKeyword(index, LOOSE_WORDS);
+    }
+
+    /** Where the name, literal, call or bracket that ends with this token starts, with any fields, elements and casts. */
+    public int startOfPrimary(int last) {
+        if (last < 0) {
+            return 0;
+        }
+        int start = opening(last);
+        while (true) {
+            var before = get(start - 1);
+            boolean follows =
+                    (before.isName() && !isLooseWord(start - 1) && !before.is("IN", "INTERVAL", "FROM", "LIKE"))
+                            || before.is(")", "]");
+            if (get(start).is("(", "[") && follows) {
+                start = opening(start - 1);
+            } else if (before.is(".") && start > 1) {
+                start = opening(start - 2);
+            } else if (isAfterColons(start) && start > 2) {
+                start = opening(start - 3);
+            } else if (isKeyword(start, "END")) {
+                return last + 1;
+            } else {
+                return start;
+            }
+        }
     }
 
     /** Cuts the span at each token outside brackets that {@code separator} accepts. */
@@ -142,7 +187,8 @@ public final class Tokens {
                 if (open.isEmpty() || "([{".indexOf(get(open.element()).text()) != ")]}".indexOf(token.text())) {
                     throw refusal("has a '%s' that closes nothing. Check its brackets.".formatted(token.text()));
                 }
-                closings[open.pop()] = index;
+                partners[index] = open.pop();
+                partners[partners[index]] = index;
             } else if (token.is(";")) {
                 throw refusal("has more than one statement. Send one at a time.");
             }

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -64,5 +65,18 @@ class StatementTest {
     void refusesDeepNestingBeforeItOverflowsTheStack() {
         assertThatThrownBy(() -> Statement.parse("(".repeat(100_000) + ")".repeat(100_000)))
                 .hasMessageContaining("deep");
+    }
+
+    @Test
+    void namesakesKeepTheirNameWhereTheyCannotBeConfused() {
+        var statement = Statement.parse("SELECT t.x FROM a.t UNION ALL SELECT t.x FROM b.t");
+        var sql = statement.render(statement.references().stream().collect(toMap(reference -> reference, _ -> "Q")));
+        assertThat(sql).isEqualToIgnoringWhitespace("SELECT t.x FROM (Q) AS `t` UNION ALL SELECT t.x FROM (Q) AS `t`");
+    }
+
+    @Test
+    void refusesConversionsToDatesThatWouldGrowWithoutBounds() {
+        var statement = Statement.parse("SELECT " + "toDate(toString(".repeat(30) + "x" + "))".repeat(30));
+        assertThatThrownBy(() -> statement.render(Map.of())).hasMessageContaining("too many conversions");
     }
 }
