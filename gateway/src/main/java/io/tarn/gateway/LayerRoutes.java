@@ -37,7 +37,7 @@ final class LayerRoutes {
                 "/layers",
                 _ -> definitions.list(LAYERS).stream().map(this::describe).toList());
         api.get("/layers/:name", call -> describe(layer(call)));
-        api.put("/layers/:name", call -> locks.holding(LAYERS, GRAPH, () -> put(call)));
+        api.put("/layers/:name", call -> locks.holding(LAYERS, call.name(), () -> put(call)));
         api.delete("/layers/:name", call -> locks.holding(LAYERS, GRAPH, () -> delete(call)));
         api.post("/layers/:name/pause", call -> steer(call, name -> definitions.pause(LAYERS, name)));
         api.post("/layers/:name/resume", call -> steer(call, name -> definitions.resume(LAYERS, name)));
@@ -51,14 +51,21 @@ final class LayerRoutes {
     private Resource put(ApiCall call) {
         var name = call.name();
         var spec = call.body(LayerSpec.class);
-        if (definitions
+        boolean changed = definitions
                 .find(LAYERS, name)
                 .filter(stored -> Json.write(stored.spec()).equals(Json.write(spec)))
-                .isEmpty()) {
-            bus.call(LayerEndpoints.CHECK, new LayerEndpoints.Check(name, spec));
-            definitions.put(LAYERS, name, spec);
+                .isEmpty();
+        if (changed) {
+            // Other layers need not wait for the slow part of the check.
+            bus.call(LayerEndpoints.CHECK, new LayerEndpoints.Check(name, spec, true));
         }
-        bus.call(LayerEndpoints.RECONCILE, name);
+        locks.holding(LAYERS, GRAPH, () -> {
+            if (changed) {
+                bus.call(LayerEndpoints.CHECK, new LayerEndpoints.Check(name, spec, false));
+                definitions.put(LAYERS, name, spec);
+            }
+            return bus.call(LayerEndpoints.RECONCILE, name);
+        });
         return describe(layer(call));
     }
 

@@ -14,6 +14,7 @@ import io.tarn.query.gold.GoldTables;
 import io.tarn.query.lake.Lake;
 import io.tarn.query.lake.LakeDatabase;
 import io.tarn.query.lake.Views;
+import io.tarn.query.layer.Agreement;
 import io.tarn.query.refresh.Layers;
 import io.tarn.query.refresh.Workshop;
 import io.tarn.query.sql.Queries;
@@ -49,7 +50,8 @@ public final class QueryService extends VerticleBase {
         var goldTables = new GoldTables(clickHouse);
         var systemTables = new SystemTables(services, lake, goldTables);
         queries = new RunningQueries(
-                new Queries(clickHouse, database, lake, systemTables, new Guard(functions)),
+                new Queries(
+                        clickHouse, database, lake, new Agreement(lake, services), systemTables, new Guard(functions)),
                 services.database(),
                 services.metrics());
         layers = new Layers(new Workshop(services, clickHouse, functions, database, lake, goldTables));

@@ -32,7 +32,8 @@ public final class LayerEndpoints {
 
     private LayerEndpoints() {}
 
-    public record Check(String layer, LayerSpec spec) {}
+    /** @param readsInputs whether to try the SQL and the key too, which takes time */
+    public record Check(String layer, LayerSpec spec, boolean readsInputs) {}
 
     /** @param full whether to rebuild even if less would do */
     public record Refresh(String layer, boolean full) {}

@@ -1,6 +1,7 @@
 package io.tarn.common.query;
 
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -12,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param lagSeconds the age of the oldest change in the lake that the layer lacks
  * @param refreshes since the layer was last started
  * @param rollupSql how BI tools get a gold layer's measures at a coarser grain
+ * @param warnings where its values may differ from the lake's
  */
 public record LayerStatus(
         State state,
@@ -20,7 +22,8 @@ public record LayerStatus(
         @Nullable Double lagSeconds,
         long refreshes,
         @Nullable Refresh lastRefresh,
-        @Nullable String rollupSql) {
+        @Nullable String rollupSql,
+        List<String> warnings) {
     public enum State {
         /** An input does not exist yet. */
         WAITING,

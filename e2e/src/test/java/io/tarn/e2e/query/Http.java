@@ -1,7 +1,10 @@
 package io.tarn.e2e.query;
 
+import io.tarn.common.definition.Secret;
 import io.tarn.common.json.Json;
+import io.tarn.common.service.ClickHouseSettings;
 import io.tarn.e2e.rig.TarnProcess;
+import io.tarn.query.clickhouse.ClickHouse;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;
@@ -32,10 +35,15 @@ public record Http(TarnProcess tarn) {
 
     /** Straight to ClickHouse. The answer is rows of values with tabs between them, or an error. */
     public String asBiTool(String sql) {
+        return asBiTool(sql, "");
+    }
+
+    /** @param settings as the query of a URL */
+    String asBiTool(String sql, String settings) {
         try {
             var port = Files.readString(tarn.clickHouseFolder().resolve("port")).strip();
             return CLIENT.sendAsync(
-                            HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port))
+                            HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + "/?" + settings))
                                     .header("X-ClickHouse-User", "bi")
                                     .header(
                                             "X-ClickHouse-Key",
@@ -48,6 +56,23 @@ public record Http(TarnProcess tarn) {
                     .join()
                     .body()
                     .strip();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** A statement that only ClickHouse's own admin may send. */
+    void asClickHouseAdmin(String sql) {
+        try {
+            var folder = tarn.clickHouseFolder();
+            new ClickHouse(new ClickHouseSettings(
+                            URI.create("http://127.0.0.1:"
+                                    + Files.readString(folder.resolve("port")).strip()),
+                            "tarn",
+                            new Secret(
+                                    Files.readString(folder.resolve("password")).strip()),
+                            true))
+                    .execute(sql);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -254,6 +254,7 @@ class LayersTest {
 
         assertThat(layers.sql("SHOW TABLES LIKE '#%'")).containsExactly(List.of(layers.named("#second")));
         assertRefused("other", Map.of("table", "#second"), "TABLE_NOT_OWNED");
+        assertRefused("moving", Map.of("table", "#third"), "a deleted layer");
         api.call("DELETE", "/layers/" + layers.id("moving") + "?drop=true", null);
         assertThat(layers.sql("SHOW TABLES LIKE '#%'")).isEmpty();
     }

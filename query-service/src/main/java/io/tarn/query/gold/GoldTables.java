@@ -9,6 +9,7 @@ import io.tarn.query.clickhouse.ClickHouse;
 import io.tarn.query.clickhouse.Quote;
 import io.tarn.query.lake.Views;
 import io.tarn.query.layer.Mark;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -53,12 +54,16 @@ public final class GoldTables {
     }
 
     /** A table that someone has renamed or copied carries the mark too, but is theirs. */
+    public List<TableName> allOf(String layer) {
+        return all().entrySet().stream()
+                .filter(table -> table.getValue().layer().equals(layer)
+                        && table.getValue().table().equals(table.getKey()))
+                .map(Map.Entry::getKey)
+                .toList();
+    }
+
     public void dropAllOf(String layer, Predicate<TableName> which) {
-        all().forEach((name, mark) -> {
-            if (mark.layer().equals(layer) && mark.table().equals(name) && which.test(name)) {
-                clickHouse.execute("DROP TABLE " + Quote.name(name));
-            }
-        });
+        allOf(layer).stream().filter(which).forEach(name -> clickHouse.execute("DROP TABLE " + Quote.name(name)));
     }
 
     static String comment(Mark mark) {

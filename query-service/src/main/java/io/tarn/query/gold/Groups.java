@@ -1,7 +1,6 @@
 package io.tarn.query.gold;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import io.tarn.query.clickhouse.ClickHouse;
@@ -12,24 +11,14 @@ import io.tarn.query.layer.Inputs;
 import io.tarn.query.layer.NeedsRebuild;
 import io.tarn.query.layer.Step;
 import io.tarn.query.syntax.Statement;
-import io.tarn.query.syntax.Tokens;
-import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.StringJoiner;
 import java.util.function.Function;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
-import org.apache.iceberg.DataFile;
-import org.apache.iceberg.transforms.Transforms;
-import org.apache.iceberg.types.Type.TypeID;
-import org.apache.iceberg.types.Types.NestedField;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A set of groups that holds all those in which rows changed: every combination of the values that changed rows have in
@@ -42,8 +31,6 @@ final class Groups {
     private static final Pattern PLAIN_TYPE = Pattern.compile(
             "(?:LowCardinality\\()?(?:Nullable\\()?(?:String|(?<time>Date|Date32|DateTime(?:\\('UTC'\\))?|DateTime64\\(\\d(?:, 'UTC')?\\))"
                     + "|U?Int\\d+|Bool|UUID|Decimal\\(.*)\\)*");
-
-    private static final Set<TypeID> PARTITION_TYPES = Set.of(TypeID.INTEGER, TypeID.LONG, TypeID.STRING, TypeID.DATE);
 
     private final Map<Dimension, Values> narrowing = new LinkedHashMap<>();
 
@@ -59,61 +46,9 @@ final class Groups {
 
     /** @return empty if no changed row passes the layer's filter */
     static Optional<Groups> touchedBy(List<Step> steps, Cube cube, Inputs inputs, ClickHouse clickHouse) {
-        return fromPartitions(steps, cube).or(() -> fromRows(steps, cube, inputs, clickHouse));
-    }
-
-    /** If the source is partitioned by every dimension, the changed files name the groups, and no row need be read. */
-    private static Optional<Groups> fromPartitions(List<Step> steps, Cube cube) {
-        var groups = new Groups();
-        for (Dimension dimension : cube.dimensions()) {
-            var tokens = new Tokens(dimension.expression());
-            boolean isBareName = tokens.size() == 3 && tokens.get(1).isName();
-            var column = isBareName
-                    ? steps.getFirst()
-                            .to()
-                            .schema()
-                            .asStruct()
-                            .field(tokens.get(1).value())
-                    : null;
-            var values =
-                    column == null || !PARTITION_TYPES.contains(column.type().typeId())
-                            ? null
-                            : partitionValues(steps, column);
-            if (column != null && values != null) {
-                groups.narrow(
-                        dimension,
-                        column.type().typeId() == TypeID.DATE,
-                        values.contains(null),
-                        values.stream()
-                                .filter(Objects::nonNull)
-                                .map(value -> value.getBytes(UTF_8))
-                                .toList());
-            }
+        if (steps.isEmpty()) {
+            return Optional.empty();
         }
-        return groups.narrowing.size() == cube.dimensions().size() ? Optional.of(groups) : Optional.empty();
-    }
-
-    /** Null unless each file is partitioned by the column itself. */
-    private static @Nullable Set<@Nullable String> partitionValues(List<Step> steps, NestedField column) {
-        var values = new HashSet<@Nullable String>();
-        for (Step step : steps) {
-            for (DataFile file : step.files()) {
-                var parts = step.to().metadata().spec(file.specId()).fields();
-                var part = IntStream.range(0, parts.size())
-                        .filter(index -> parts.get(index).sourceId() == column.fieldId()
-                                && parts.get(index).transform().isIdentity())
-                        .findFirst();
-                if (part.isEmpty()) {
-                    return null;
-                }
-                var value = file.partition().get(part.getAsInt(), Object.class);
-                values.add(value == null ? null : Transforms.identity().toHumanString(column.type(), value));
-            }
-        }
-        return values;
-    }
-
-    private static Optional<Groups> fromRows(List<Step> steps, Cube cube, Inputs inputs, ClickHouse clickHouse) {
         var changed = steps.stream().flatMap(Step::changed).collect(joining(") UNION ALL (", "(", ")"));
         var ungrouped = Statement.parse(cube.ungrouped());
         var summaries = cube.dimensionNames().stream()
@@ -170,11 +105,15 @@ final class Groups {
                 .collect(joining(" AND "));
     }
 
-    private void narrow(Dimension dimension, boolean isTime, boolean hasNull, List<byte[]> values) {
-        if (values.size() <= MOST_VALUES && (!isTime || values.stream().allMatch(Groups::isNearTime))) {
+    /** @return whether the values could be used */
+    boolean narrow(Dimension dimension, boolean isTime, boolean hasNull, List<byte[]> values) {
+        boolean usable =
+                values.size() <= MOST_VALUES && (!isTime || values.stream().allMatch(Groups::isNearTime));
+        if (usable) {
             narrowing.put(
                     dimension, new Values(values.stream().map(Quote::bytes).toList(), hasNull));
         }
+        return usable;
     }
 
     /** ClickHouse clamps a far date when it reads one from text. */

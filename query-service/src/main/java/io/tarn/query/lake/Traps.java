@@ -19,7 +19,7 @@ import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types.NestedField;
 
 /** Knows the tables on which one of ClickHouse's short cuts silently loses rows. */
-final class Traps {
+public final class Traps {
     /** The last partition that ClickHouse's own transforms can count to. The first is that of 1970. */
     private static final Map<String, Integer> LAST_PARTITION =
             Map.of("year", 178, "month", 2_148, "day", 65_535, "hour", 1_193_045);
@@ -52,8 +52,7 @@ final class Traps {
      */
     static boolean misreadsBounds(TableMetadata table) {
         var snapshot = table.currentSnapshot();
-        boolean foreign = snapshot != null
-                && (snapshot.summary() == null || !snapshot.summary().containsKey("tarn.commit"));
+        boolean foreign = snapshot != null && Stamps.commit(snapshot).isEmpty();
         return TypeUtil.find(table.schema(), type -> type.typeId() == TypeID.UUID) != null
                 || (foreign
                         && table.schemas().stream()
@@ -61,6 +60,24 @@ final class Traps {
                                 .anyMatch(old -> !old.type()
                                         .equals(requireNonNullElse(
                                                 table.schema().findType(old.fieldId()), old.type()))));
+    }
+
+    /** Whether each file has each column under its present name and type, or lacks one that is NULL there. */
+    public static boolean readsRightByName(Version version) {
+        var snapshot = version.snapshot();
+        var now = version.schema();
+        return snapshot != null
+                && Stamps.commit(snapshot).isPresent()
+                && truncatedColumns(version).isEmpty()
+                && TypeUtil.indexById(now.asStruct()).values().stream()
+                        .allMatch(field ->
+                                field.name().matches("([A-Za-z]|_tarn_)\\w*") && field.initialDefaultLiteral() == null)
+                && version.metadata().schemas().stream()
+                        .flatMap(schema -> schema.columns().stream())
+                        .allMatch(old -> now.findField(old.fieldId()) == null
+                                ? now.columns().stream()
+                                        .noneMatch(column -> column.name().equalsIgnoreCase(old.name()))
+                                : old.equals(now.findField(old.fieldId())));
     }
 
     /** ClickHouse reads a {@code time} as whole seconds. */

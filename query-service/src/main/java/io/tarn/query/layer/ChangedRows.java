@@ -1,19 +1,13 @@
 package io.tarn.query.layer;
 
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
-
 import io.tarn.common.bus.Bus;
 import io.tarn.common.stream.WriterEndpoints;
-import io.tarn.query.clickhouse.Quote;
 import io.tarn.query.lake.Lake;
 import io.tarn.query.lake.Version;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.StringJoiner;
 import java.util.stream.Stream;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
@@ -25,9 +19,6 @@ import org.roaringbitmap.RoaringBitmap;
 
 /** Finds the rows that differ between two snapshots, by file and position. It reads manifests and delete files only. */
 public final class ChangedRows {
-    /** Positions travel in the text of a query. */
-    private static final int MOST_POSITIONS = 1_000_000;
-
     private static final long ALWAYS_FEW_ROWS = 100_000;
 
     private final Bus bus;
@@ -50,11 +41,22 @@ public final class ChangedRows {
         var removed = before.rowsNotIn(after, deletedAfter, deletedBefore);
         var added = after.rowsNotIn(before, deletedBefore, deletedAfter);
         if (Math.max(removed.count(), added.count()) > Math.max(ALWAYS_FEW_ROWS, after.rows() / 4)
-                || removed.positions() + added.positions() > MOST_POSITIONS) {
+                || removed.positions() + added.positions() > RowPlaces.MOST) {
             throw new NeedsRebuild("so much of %s changed that a rebuild is quicker".formatted(to.name()));
         }
-        var files = Stream.concat(before.holding(removed), after.holding(added)).toList();
-        return new Step(from, to, select(from, removed), select(to, added), files);
+        return new Step(from, to, select(from, removed), select(to, added));
+    }
+
+    /** One file may hold several deletion vectors. */
+    List<ContentFile<?>> filesBetween(Version from, Version to) {
+        var differing = new HashMap<String, ContentFile<?>>();
+        for (Version version : List.of(from, to)) {
+            for (ContentFile<?> file : lake.files(version)) {
+                var place = file.location() + (file instanceof DeleteFile deletes ? " " + deletes.contentOffset() : "");
+                differing.merge(place, file, (_, _) -> null);
+            }
+        }
+        return List.copyOf(differing.values());
     }
 
     private @Nullable String select(Version version, Rows rows) {
@@ -63,17 +65,10 @@ public final class ChangedRows {
                 : lake.select(version, "WHERE " + rows.condition());
     }
 
-    /** As ClickHouse's column {@code _file} has it. */
-    private static String fileName(String location) {
-        return location.substring(location.lastIndexOf('/') + 1);
-    }
-
     /** Whole files, and positions in others. Reading them at a snapshot leaves out those that it has deleted. */
     private record Rows(List<DataFile> whole, Map<String, RoaringBitmap> partly) {
         long positions() {
-            return partly.values().stream()
-                    .mapToLong(RoaringBitmap::getLongCardinality)
-                    .sum();
+            return new RowPlaces(partly).count();
         }
 
         long count() {
@@ -81,26 +76,16 @@ public final class ChangedRows {
         }
 
         String condition() {
-            var files = new ArrayList<>(partly.keySet());
-            var places = new StringJoiner(",");
-            for (int index = 0; index < files.size(); index++) {
-                long file = (index + 1L) << Integer.SIZE;
-                requireNonNull(partly.get(files.get(index))).stream()
-                        .forEach(row -> places.add(Long.toString(file + row)));
-            }
-            var fileNumber = "toInt64(indexOf([%s], _file))".formatted(names(files));
-            whole.forEach(file -> files.add(file.location()));
-            return "_file IN (%s)".formatted(names(files))
-                    + (partly.isEmpty()
-                            ? ""
-                            : " AND (%1$s = 0 OR bitShiftLeft(%1$s, 32) + _row_number IN (%2$s))"
-                                    .formatted(fileNumber, places));
-        }
-
-        private static String names(List<String> locations) {
-            return locations.stream()
-                    .map(location -> Quote.text(fileName(location)))
-                    .collect(joining(","));
+            var wholeFiles = whole.stream().map(DataFile::location).toList();
+            var inFiles = "_file IN (%s)"
+                    .formatted(RowPlaces.fileNames(Stream.concat(wholeFiles.stream(), partly.keySet().stream())));
+            return partly.isEmpty()
+                    ? inFiles
+                    : "%s AND (_file NOT IN (%s) OR %s)"
+                            .formatted(
+                                    inFiles,
+                                    RowPlaces.fileNames(partly.keySet().stream()),
+                                    new RowPlaces(partly).condition());
         }
     }
 
@@ -113,7 +98,7 @@ public final class ChangedRows {
             for (ContentFile<?> file : lake.files(version)) {
                 if (file instanceof DataFile dataFile
                         && file.content() == FileContent.DATA
-                        && names.add(fileName(file.location()))) {
+                        && names.add(RowPlaces.fileName(file.location()))) {
                     data.put(file.location(), dataFile);
                 } else if (file instanceof DeleteFile deleteFile
                         && file.content() == FileContent.POSITION_DELETES
@@ -128,11 +113,6 @@ public final class ChangedRows {
 
         long rows() {
             return data.values().stream().mapToLong(DataFile::recordCount).sum();
-        }
-
-        Stream<DataFile> holding(Rows rows) {
-            return Stream.concat(
-                    rows.whole().stream(), rows.partly().keySet().stream().map(data::get));
         }
 
         /** What the delete files that {@code other} lacks delete. */

@@ -7,14 +7,13 @@ import io.tarn.query.clickhouse.Quote;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 
 /** A column of a query's result, with its ClickHouse type. */
 public record Column(String name, String type) {
     public static List<Column> describe(ClickHouse clickHouse, Layer layer, Inputs inputs) {
-        var columns =
-                clickHouse.rows("DESCRIBE (%s)".formatted(inputs.pinned(layer.query())), inputs.options()).stream()
-                        .map(row -> new Column(row.get(0).asText(), row.get(1).asText()))
-                        .toList();
+        inputs.hiddenNulls().checkNotAskedFor();
+        var columns = describe(clickHouse, inputs.pinned(layer.query()), inputs.options());
         var seen = new HashSet<String>();
         for (Column column : columns) {
             if (!seen.add(column.name().toLowerCase(Locale.ROOT))) {
@@ -25,6 +24,12 @@ public record Column(String name, String type) {
             }
         }
         return columns;
+    }
+
+    static List<Column> describe(ClickHouse clickHouse, String query, Map<String, String> options) {
+        return clickHouse.rows("DESCRIBE (%s)".formatted(query), options).stream()
+                .map(row -> new Column(row.get(0).asText(), row.get(1).asText()))
+                .toList();
     }
 
     public String declaration() {

@@ -9,6 +9,7 @@ import io.tarn.common.problem.TarnException;
 import io.tarn.common.stream.TableName;
 import io.tarn.query.clickhouse.Functions;
 import io.tarn.query.clickhouse.Quote;
+import io.tarn.query.syntax.Statement;
 import io.tarn.query.syntax.Tokens;
 import io.tarn.query.syntax.Tokens.Span;
 import java.util.HashSet;
@@ -20,30 +21,28 @@ public final class Cube {
     public static final String STATE_PREFIX = "_tarn_";
 
     private final TableName table;
-    private final String from;
-    private final String where;
+    private final Source source;
     private final List<Dimension> dimensions;
     private final List<Measure> measures;
+    private final List<String> order;
 
     public record Dimension(String name, String expression) {}
 
-    Cube(LayerSpec spec, Functions functions) {
-        table = spec.target();
-        var source = new Tokens(requireNonNull(spec.from()));
-        if (source.size() != 3 || !source.isDottedPair(0)) {
-            throw TarnException.invalid("the field 'from' is not a table's name. Write it as namespace.table.");
-        }
-        from = source.text(source.all());
-        where = spec.where() == null ? "1" : Tokens.expression("where", spec.where());
-        dimensions = spec.dimensions().stream().map(Cube::dimension).toList();
-        measures = spec.measures().entrySet().stream()
-                .map(measure -> Measure.of(measure.getKey(), measure.getValue(), functions))
-                .toList();
+    /** @param isRowByRow whether it is one table, of whose rows each counts by itself */
+    record Source(String from, String where, boolean isRowByRow) {}
+
+    /** @param order the names of the dimensions and measures, as the table has them */
+    Cube(TableName table, Source source, List<Dimension> dimensions, List<Measure> measures, List<String> order) {
+        this.table = table;
+        this.source = source;
+        this.dimensions = dimensions;
+        this.measures = measures;
+        this.order = order;
         if (measures.stream().allMatch(measure -> measure.states().isEmpty())) {
             throw TarnException.invalid("no measure has an aggregate. Write one like sum(amount).");
         }
         var names = new HashSet<String>();
-        Stream.concat(dimensionNames().stream(), spec.measures().keySet().stream())
+        order.stream()
                 .filter(name -> !names.add(name) || name.isBlank() || name.startsWith("_"))
                 .findFirst()
                 .ifPresent(name -> {
@@ -51,6 +50,40 @@ public final class Cube {
                             "'%s' cannot name a dimension or measure. Give each its own name, which does not start with '_'."
                                     .formatted(name));
                 });
+    }
+
+    static Cube of(LayerSpec spec, Functions functions) {
+        var from = new Tokens(requireNonNull(spec.from()));
+        var tables = Statement.parse("FROM " + spec.from()).references();
+        if (tables.size() != 1
+                || tables.getFirst().alias() != null
+                || tables.getFirst().span().end() <= from.size()
+                || tables.getFirst().span().start() != 1) {
+            throw TarnException.invalid("the field 'from' is not a table's name. Write it as namespace.table.");
+        }
+        var dimensions = spec.dimensions().stream().map(Cube::dimension).toList();
+        return new Cube(
+                spec.target(),
+                new Source(
+                        from.text(from.all()),
+                        spec.where() == null ? "1" : Tokens.expression("where", spec.where()),
+                        true),
+                dimensions,
+                spec.measures().entrySet().stream()
+                        .map(measure -> Measure.of(measure.getKey(), measure.getValue(), functions))
+                        .toList(),
+                Stream.concat(dimensions.stream().map(Dimension::name), spec.measures().keySet().stream())
+                        .toList());
+    }
+
+    /** Throws {@link NeedsRebuild} unless a changed row affects only the group that its dimensions name. */
+    public void checkChangesStayInGroups() {
+        if (!source.isRowByRow()) {
+            throw new NeedsRebuild("its SQL has a join or a subquery, which a silver layer could keep current");
+        }
+        if (dimensions.isEmpty()) {
+            throw new NeedsRebuild("it has no dimensions by which to find the groups that changed");
+        }
     }
 
     public List<Dimension> dimensions() {
@@ -61,31 +94,32 @@ public final class Cube {
         return dimensions.stream().map(Dimension::name).toList();
     }
 
-    /** The table's rows for the groups that meet the condition: dimensions, measures, then states. */
+    /** The table's rows for the groups that meet the condition: dimensions and measures, then states. */
     public String groups(String condition) {
         var states =
                 measures.stream().flatMap(measure -> measure.states().stream()).toList();
-        var columns = Stream.of(
-                        named(dimensionNames()),
-                        measures.stream()
-                                .map(measure -> measure.as(state -> "finalizeAggregation(" + state.column() + ")")),
-                        states.stream().map(Measure.State::column))
-                .flatMap(part -> part);
+        var plain = order.stream()
+                .map(name -> measures.stream()
+                        .filter(measure -> measure.name().equals(name))
+                        .map(measure -> measure.as(state -> "finalizeAggregation(" + state.column() + ")"))
+                        .findFirst()
+                        .orElseGet(() -> named(name)));
+        var columns = Stream.concat(plain, states.stream().map(Measure.State::column));
         var aggregates = states.stream().map(state -> state.build() + " AS " + state.column());
-        return select(columns, grouped(dimensionNames(), aggregates, from, condition));
+        return select(columns, grouped(dimensionNames(), aggregates, condition));
     }
 
     /** The quoted names of the columns of {@link #groups}. */
     public String columns() {
         var states =
                 measures.stream().flatMap(measure -> measure.states().stream()).map(Measure.State::column);
-        var plain = Stream.concat(dimensionNames().stream(), measures.stream().map(Measure::name));
-        return Stream.concat(plain.map(Quote::name), states).collect(joining(", "));
+        return Stream.concat(order.stream().map(Quote::name), states).collect(joining(", "));
     }
 
     /** The dimensions of each of the source's rows. */
     public String ungrouped() {
-        return "SELECT %s FROM %s WHERE %s".formatted(computed(dimensionNames()).collect(joining(", ")), from, where);
+        return "SELECT %s FROM %s WHERE %s"
+                .formatted(computed(dimensionNames()).collect(joining(", ")), source.from(), source.where());
     }
 
     /** What {@link #ungrouped} calls a dimension. Its own name might hide a column that a measure reads. */
@@ -111,24 +145,20 @@ public final class Cube {
 
     /** What {@link #rollup} gives, but from the source's rows. */
     public String afresh(List<String> by) {
-        return afresh(by, from);
-    }
-
-    /** @param source stands for the source's rows */
-    public String afresh(List<String> by, String source) {
         var aggregates = measures.stream()
                 .flatMap(measure -> measure.states().stream())
                 .map(state -> state.plain() + " AS " + state.column());
-        var columns = Stream.concat(named(by), measures.stream().map(measure -> measure.as(Measure.State::column)));
-        return select(columns, grouped(by, aggregates, source, "1")) + sorted(by);
+        var columns = Stream.concat(
+                by.stream().map(this::named), measures.stream().map(measure -> measure.as(Measure.State::column)));
+        return select(columns, grouped(by, aggregates, "1")) + sorted(by);
     }
 
-    private String grouped(List<String> by, Stream<String> aggregates, String source, String condition) {
+    private String grouped(List<String> by, Stream<String> aggregates, String condition) {
         return "SELECT %s FROM %s WHERE %s AND %s%s"
                 .formatted(
                         Stream.concat(computed(by), aggregates).collect(joining(", ")),
-                        source,
-                        where,
+                        source.from(),
+                        source.where(),
                         condition,
                         clause("GROUP BY", by.stream().map(this::inner).collect(joining(", "))));
     }
@@ -138,8 +168,8 @@ public final class Cube {
                 .map(name -> dimensions.get(dimensionNames().indexOf(name)).expression() + " AS " + inner(name));
     }
 
-    private Stream<String> named(List<String> by) {
-        return by.stream().map(name -> inner(name) + " AS " + Quote.name(name));
+    private String named(String dimension) {
+        return inner(dimension) + " AS " + Quote.name(dimension);
     }
 
     private static String select(Stream<String> columns, String rows) {

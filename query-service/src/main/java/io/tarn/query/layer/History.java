@@ -26,10 +26,13 @@ record History(Version now, Mark.Input reflected) {
 
     /** When the first change that the layer lacks was committed, if that is known. */
     Optional<Instant> firstChange() {
+        return firstChangedCommit().map(commit -> Instant.ofEpochMilli(commit.timestampMillis()));
+    }
+
+    Optional<Snapshot> firstChangedCommit() {
         return commits().orElse(List.of()).stream()
                 .filter(commit -> !isCompaction(commit))
-                .findFirst()
-                .map(commit -> Instant.ofEpochMilli(commit.timestampMillis()));
+                .findFirst();
     }
 
     /** The stretches in which rows changed, oldest first. */

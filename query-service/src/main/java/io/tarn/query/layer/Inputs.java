@@ -18,6 +18,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.types.Types.NestedField;
 
 /** The tables that one refresh reads: lake tables as of one commit, and gold tables. */
@@ -30,11 +31,16 @@ public final class Inputs {
     private final List<TableName> missing = new ArrayList<>();
 
     /** @param goldMarks finds the mark of a gold table */
-    public Inputs(Layer layer, Lake lake, ChangedRows changedRows, Function<TableName, Optional<Mark>> goldMarks) {
+    public Inputs(
+            Layer layer,
+            Lake lake,
+            Agreement agreement,
+            ChangedRows changedRows,
+            Function<TableName, Optional<Mark>> goldMarks) {
         this.layer = layer;
         this.lake = lake;
         this.changedRows = changedRows;
-        versions = lake.pin(layer.inputs());
+        versions = agreement.pin(layer.inputs());
         versions.values().forEach(DeletionVectors::refuseToFollow);
         for (TableName table : layer.inputs()) {
             if (!versions.containsKey(table)) {
@@ -56,6 +62,10 @@ public final class Inputs {
                         version.snapshot() == null ? null : version.snapshot().snapshotId())));
         gold.forEach((name, mark) -> marks.put(name.toString(), new Mark.Input(mark.content(), null)));
         return marks;
+    }
+
+    public HiddenNulls hiddenNulls() {
+        return new HiddenNulls(layer.query(), versions.values());
     }
 
     public Version version(TableName table) {
@@ -114,19 +124,30 @@ public final class Inputs {
 
     /** The steps that take each lake table from where {@code old} has it to now. */
     public Map<TableName, List<Step>> stepsSince(Mark old) {
-        if (!gold.isEmpty()) {
-            throw new NeedsRebuild("it reads a gold table, which keeps no history");
-        }
         var steps = new HashMap<TableName, List<Step>>();
         for (TableName table : layer.inputs()) {
             steps.put(
                     table,
-                    history(table, old).stretches().stream()
+                    stretches(table, old).stream()
                             .map(stretch -> changedRows.between(stretch.from(), stretch.to()))
                             .filter(step -> step.changed().findAny().isPresent())
                             .toList());
         }
         return steps;
+    }
+
+    /** The data and delete files that came or went between where {@code old} has a table and now. */
+    public List<ContentFile<?>> filesChangedSince(TableName table, Mark old) {
+        return stretches(table, old).stream()
+                .flatMap(stretch -> changedRows.filesBetween(stretch.from(), stretch.to()).stream())
+                .toList();
+    }
+
+    private List<History.Stretch> stretches(TableName table, Mark old) {
+        if (!gold.isEmpty()) {
+            throw new NeedsRebuild("it reads a gold table, which keeps no history");
+        }
+        return history(table, old).stretches();
     }
 
     private History history(TableName table, Mark old) {

@@ -23,16 +23,39 @@ import org.jspecify.annotations.Nullable;
  * A layer's definition, parsed.
  *
  * @param query gives the layer's rows
- * @param cube present for a gold layer of dimensions and measures
+ * @param cube present for a gold layer of dimensions and measures, also where its SQL spells them out
+ * @param whyNoCube empty if there is one
  */
 public record Layer(
         String name,
         LayerSpec spec,
         Statement query,
-        @Nullable Cube cube) {
+        @Nullable Cube cube,
+        String whyNoCube) {
     public static Layer of(String name, LayerSpec spec, Functions functions) {
-        var cube = spec.sql() == null ? new Cube(spec, functions) : null;
+        var cube = spec.sql() == null ? Cube.of(spec, functions) : null;
         var query = Statement.parse(cube == null ? requireNonNull(spec.sql()) : cube.groups("1"));
+        check(name, spec, query, functions);
+        if (cube != null) {
+            return new Layer(name, spec, query, cube, "");
+        }
+        if (spec.kind() == LayerSpec.Kind.SILVER) {
+            return new Layer(name, spec, query, null, "it is silver");
+        }
+        try {
+            var found = PlainGrouping.read(spec.target(), query, functions);
+            return new Layer(name, spec, Statement.parse(found.groups("1")), found, "");
+        } catch (NeedsRebuild notPlain) {
+            return new Layer(name, spec, query, null, notPlain.reason());
+        }
+    }
+
+    /** The name of a silver layer's stream, and of its lease. */
+    public static String stream(String layer) {
+        return "layer/" + layer;
+    }
+
+    private static void check(String name, LayerSpec spec, Statement query, Functions functions) {
         var guard = new Guard(functions);
         guard.checkStatement(query.tokens());
         Stream.concat(
@@ -49,7 +72,6 @@ public record Layer(
                     "layer '%s' travels in time, but a layer reads its inputs as they are now. Leave out AS OF."
                             .formatted(name));
         }
-        return new Layer(name, spec, query, cube);
     }
 
     public TableName table() {
@@ -75,6 +97,12 @@ public record Layer(
     public String fingerprint() {
         ObjectNode shaping = Json.MAPPER.valueToTree(spec);
         shaping.remove(List.of("refresh", "paused", "retention"));
+        if (spec.sql() != null && cube != null) {
+            shaping.put("states", true);
+        }
+        if (query.convertsDates()) {
+            shaping.put("true_dates", true);
+        }
         return Long.toHexString(Hashing.xxh3_64().hashCharsToLong(shaping.toString()));
     }
 }

@@ -1,11 +1,14 @@
 package io.tarn.query.layer;
 
+import io.tarn.common.json.Json;
 import io.tarn.common.stream.TableName;
+import io.tarn.query.lake.Stamps;
 import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.UUID;
+import org.apache.iceberg.Snapshot;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,6 +31,13 @@ public record Mark(
                 UUID.randomUUID().toString(),
                 Instant.now(),
                 inputs);
+    }
+
+    /** That of a silver table as of this snapshot. Empty for any other table's. */
+    static Optional<Mark> of(Snapshot snapshot) {
+        return Stamps.checkpoint(snapshot)
+                .filter(checkpoint -> checkpoint.startsWith("{\"layer\":"))
+                .map(checkpoint -> Json.read(checkpoint, Mark.class));
     }
 
     /** By table, of those inputs that have one. */

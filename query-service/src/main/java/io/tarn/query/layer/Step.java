@@ -1,10 +1,8 @@
 package io.tarn.query.layer;
 
 import io.tarn.query.lake.Version;
-import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
-import org.apache.iceberg.DataFile;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,14 +10,12 @@ import org.jspecify.annotations.Nullable;
  *
  * @param removed a query; null if there are none
  * @param added a query; null if there are none
- * @param files those that hold the removed and the added rows
  */
 public record Step(
         Version from,
         Version to,
         @Nullable String removed,
-        @Nullable String added,
-        List<DataFile> files) {
+        @Nullable String added) {
     public Stream<String> changed() {
         return Stream.of(removed, added).filter(Objects::nonNull);
     }

@@ -26,6 +26,9 @@ public interface Target extends AutoCloseable {
     /** Records that the rows as they are reflect these inputs too. */
     void keep(Inputs inputs, Mark old);
 
+    /** Called once those who waited for a refresh have their answer. What it does only speeds up the next. */
+    default void prepare() {}
+
     /** Called when the layer is idle. */
     default void tidy() {}
 

@@ -17,6 +17,10 @@ import java.util.Set;
 
 /** Which layer reads which, as their SQL says. */
 record Graph(List<Layer> layers) {
+    Optional<Layer> named(String name) {
+        return layers.stream().filter(layer -> layer.name().equals(name)).findFirst();
+    }
+
     Optional<Layer> writerOf(TableName table) {
         return layers.stream().filter(layer -> layer.table().equals(table)).findFirst();
     }
@@ -49,6 +53,18 @@ record Graph(List<Layer> layers) {
                     "%s is the table of layer '%s'. Choose another name.".formatted(layer.table(), other.name()));
         });
         others.checkNoPathBack(layer, new ArrayList<>(List.of(layer)), new HashSet<>());
+        named(layer.name()).filter(old -> !old.table().equals(layer.table())).ifPresent(others::checkUnread);
+    }
+
+    private void checkUnread(Layer moving) {
+        var readers =
+                readersOf(moving.table()).stream().map(Layer::name).sorted().toList();
+        if (!readers.isEmpty()) {
+            throw new TarnException(
+                    ErrorCode.IN_USE,
+                    "layer '%s' cannot leave %s, which the layers %s read. Delete those first, and define them again afterwards: their tables stay."
+                            .formatted(moving.name(), moving.table(), String.join(", ", readers)));
+        }
     }
 
     private void checkNoPathBack(Layer start, List<Layer> path, Set<String> seen) {

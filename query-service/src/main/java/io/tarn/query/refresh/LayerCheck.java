@@ -29,10 +29,25 @@ final class LayerCheck {
         this.graph = graph;
     }
 
-    void check(Layer layer) {
+    /** What depends on the other layers. It is quick. */
+    void checkPlace(Layer layer) {
         graph.checkFits(layer);
+        workshop.target(layer).checkOwnership();
+        if (graph.named(layer.name()).isEmpty()) {
+            workshop.tablesOf(layer.name())
+                    .filter(left -> !left.equals(layer.table()))
+                    .findFirst()
+                    .ifPresent(left -> {
+                        throw new TarnException(
+                                ErrorCode.CONFLICT,
+                                "a deleted layer '%s' left the table %s, which this one would replace. Choose another name, or drop that table with DELETE /api/v1/layers/%1$s?drop=true."
+                                        .formatted(layer.name(), left));
+                    });
+        }
+    }
+
+    void checkQuery(Layer layer) {
         var target = workshop.target(layer);
-        target.checkOwnership();
         checkSyntax(layer);
         var deadline = Instant.now().plus(PATIENCE);
         while (!workshop.database().reading(() -> checkIfInputsExist(layer, target))

@@ -15,7 +15,8 @@ import io.tarn.common.state.Definitions;
 import io.tarn.common.stream.TableName;
 import io.tarn.query.layer.Cube;
 import io.tarn.query.layer.Layer;
-import io.tarn.query.silver.SilverTable;
+import io.tarn.query.syntax.Reference;
+import io.tarn.query.syntax.Statement;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -66,7 +67,12 @@ public final class Layers {
     }
 
     public Nothing check(LayerEndpoints.Check check) {
-        new LayerCheck(workshop, graph()).check(workshop.parse(check.layer(), check.spec()));
+        var layer = workshop.parse(check.layer(), check.spec());
+        var checks = new LayerCheck(workshop, graph());
+        checks.checkPlace(layer);
+        if (check.readsInputs()) {
+            checks.checkQuery(layer);
+        }
         return Nothing.NOTHING;
     }
 
@@ -85,7 +91,8 @@ public final class Layers {
 
     public Nothing dropTable(String name) {
         workshop.goldTables().dropAllOf(name, _ -> true);
-        return workshop.services().bus().call(CatalogEndpoints.PURGE_STREAM, SilverTable.stream(name));
+        workshop.dropStagedLoads(name);
+        return workshop.services().bus().call(CatalogEndpoints.PURGE_STREAM, Layer.stream(name));
     }
 
     public LayerStatus status(String name) {
@@ -118,12 +125,16 @@ public final class Layers {
         }
         var by = rollup.by();
         var gold = cube.rollup(by);
-        return graph().upstreamOf(layer).stream()
-                .filter(source -> source.spec().kind() == LayerSpec.Kind.SILVER)
-                .findFirst()
-                .map(silver -> new Question(
-                        by, cube.afresh(by, "(" + silver.query().render(Map.of()) + ")"), cube.afresh(by), gold))
-                .orElseGet(() -> new Question(by, cube.afresh(by), null, gold));
+        var afresh = Statement.parse(cube.afresh(by));
+        var silvers = new HashMap<Reference, String>();
+        for (Reference table : afresh.references()) {
+            graph().writerOf(table.name())
+                    .filter(source -> source.spec().kind() == LayerSpec.Kind.SILVER)
+                    .ifPresent(silver -> silvers.put(table, silver.query().render(Map.of())));
+        }
+        return silvers.isEmpty()
+                ? new Question(by, cube.afresh(by), null, gold)
+                : new Question(by, afresh.render(silvers), cube.afresh(by), gold);
     }
 
     public List<Question> questions(String name) {
@@ -156,6 +167,7 @@ public final class Layers {
         if (stored == null) {
             Optional.ofNullable(running.remove(name)).ifPresent(RunningLayer::stop);
             workshop.holds(name).keepOnly(List.of());
+            workshop.dropStagedLoads(name);
             return;
         }
         boolean paused = stored.pausedByHand() || stored.spec().paused();
@@ -192,8 +204,8 @@ public final class Layers {
         var cube = layer.cube();
         if (cube == null) {
             throw TarnException.invalid(
-                    "layer '%s' keeps no states to roll up. Define a gold layer by dimensions and measures."
-                            .formatted(layer.name()));
+                    "layer '%s' keeps no states to roll up, since %s. Define a gold layer by dimensions and measures."
+                            .formatted(layer.name(), layer.whyNoCube()));
         }
         return cube;
     }

@@ -1,6 +1,7 @@
 package io.tarn.query.refresh;
 
 import io.tarn.common.bus.Nothing;
+import io.tarn.common.definition.LayerSpec;
 import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
 import io.tarn.common.query.LayerStatus;
@@ -109,9 +110,11 @@ final class RunningLayer {
         var snapshots = new TreeMap<String, Long>();
         var state = State.REFRESHING;
         Double lag = null;
+        var warnings = List.<String>of();
         try {
             var mark = target.mark().orElse(null);
             var inputs = workshop.inputs(layer);
+            warnings = inputs.hiddenNulls().warnings(layer.spec().kind() == LayerSpec.Kind.GOLD);
             if (mark != null) {
                 snapshots.putAll(Mark.snapshots(mark.inputs()));
                 boolean same = inputs.haveSameRowsAs(mark);
@@ -141,7 +144,14 @@ final class RunningLayer {
             state = State.FAILED;
         }
         return new LayerStatus(
-                state, problem == null ? null : problem.getMessage(), snapshots, lag, refreshes.get(), last, rollup);
+                state,
+                problem == null ? null : problem.getMessage(),
+                snapshots,
+                lag,
+                refreshes.get(),
+                last,
+                rollup,
+                warnings);
     }
 
     private void run() {
@@ -156,6 +166,7 @@ final class RunningLayer {
         try {
             while (!stopping) {
                 take(schedule.awaitTurn());
+                prepare();
             }
         } catch (InterruptedException stopped) {
             LOG.debug("Layer {} stops", layer.name());
@@ -180,6 +191,14 @@ final class RunningLayer {
         } catch (Throwable e) {
             endWork();
             turn.outcome().fail(stopping ? schedule.stopped() : failed(TarnException.from(e)));
+        }
+    }
+
+    private void prepare() {
+        try {
+            target.prepare();
+        } catch (TarnException failure) {
+            LOG.debug("Layer {} is not prepared for its next refresh", layer.name(), failure);
         }
     }
 

@@ -1,7 +1,10 @@
 package io.tarn.query.refresh;
 
+import io.tarn.common.catalog.CatalogEndpoints;
 import io.tarn.common.definition.LayerSpec;
 import io.tarn.common.service.ServiceContext;
+import io.tarn.common.stream.TableName;
+import io.tarn.common.stream.WriterEndpoints;
 import io.tarn.query.clickhouse.ClickHouse;
 import io.tarn.query.clickhouse.Functions;
 import io.tarn.query.gold.GoldTable;
@@ -9,11 +12,14 @@ import io.tarn.query.gold.GoldTables;
 import io.tarn.query.lake.Holds;
 import io.tarn.query.lake.Lake;
 import io.tarn.query.lake.LakeDatabase;
+import io.tarn.query.layer.Agreement;
 import io.tarn.query.layer.ChangedRows;
+import io.tarn.query.layer.DirectRead;
 import io.tarn.query.layer.Inputs;
 import io.tarn.query.layer.Layer;
 import io.tarn.query.layer.Target;
 import io.tarn.query.silver.SilverTable;
+import java.util.stream.Stream;
 
 /** What it takes to work on any layer. */
 public record Workshop(
@@ -28,17 +34,36 @@ public record Workshop(
     }
 
     Inputs inputs(Layer layer) {
-        return new Inputs(layer, lake, new ChangedRows(services.bus(), lake), goldTables::mark);
+        return new Inputs(
+                layer, lake, new Agreement(lake, services), new ChangedRows(services.bus(), lake), goldTables::mark);
     }
 
     Holds holds(String layer) {
-        return new Holds(services.database(), "layer/" + layer);
+        return new Holds(services.database(), Layer.stream(layer));
+    }
+
+    /** What a silver layer's unfinished rebuild has written. */
+    void dropStagedLoads(String layer) {
+        var stream = Layer.stream(layer);
+        services.bus()
+                .call(
+                        WriterEndpoints.DROP_LOADS,
+                        new WriterEndpoints.Open(stream, services.leases().claim(stream)));
+    }
+
+    /** The tables that were built under this layer's name, as silver or as gold. */
+    Stream<TableName> tablesOf(String layer) {
+        return Stream.concat(
+                goldTables.allOf(layer).stream(),
+                services.bus().call(CatalogEndpoints.LOAD_STREAM, Layer.stream(layer)).tables().values().stream()
+                        .map(CatalogEndpoints.StreamTable::name));
     }
 
     Target target(Layer layer) {
         return switch (layer.spec().kind()) {
             case SILVER -> new SilverTable(layer, services, clickHouse, functions, goldTables);
-            case GOLD -> new GoldTable(layer, clickHouse, goldTables, lake);
+            case GOLD ->
+                new GoldTable(layer, clickHouse, goldTables, lake, new DirectRead(services.bus(), lake, clickHouse));
         };
     }
 }

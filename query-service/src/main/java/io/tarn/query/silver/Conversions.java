@@ -39,10 +39,12 @@ final class Conversions {
     private final Column column;
     private final boolean binary;
     private final boolean fullUnsigned;
+    private final boolean emptyIsNull;
     private final Tokens tokens;
 
-    private Conversions(Column column, boolean binary, boolean fullUnsigned) {
+    private Conversions(Column column, boolean binary, boolean fullUnsigned, boolean emptyIsNull) {
         this.fullUnsigned = fullUnsigned;
+        this.emptyIsNull = emptyIsNull;
         this.column = column;
         this.binary = binary;
         tokens = new Tokens(column.type());
@@ -51,9 +53,10 @@ final class Conversions {
     /**
      * @param binary whether the column's strings are bytes, which ClickHouse cannot tell from text
      * @param fullUnsigned whether a UInt64 may use all its bits. Most are counts, which divide badly as decimals.
+     * @param emptyIsNull whether an empty list stands for NULL
      */
-    static Conversion of(Column column, boolean binary, boolean fullUnsigned) {
-        var conversions = new Conversions(column, binary, fullUnsigned);
+    static Conversion of(Column column, boolean binary, boolean fullUnsigned, boolean emptyIsNull) {
+        var conversions = new Conversions(column, binary, fullUnsigned, emptyIsNull);
         return conversions.of(conversions.tokens.all());
     }
 
@@ -163,10 +166,15 @@ final class Conversions {
         };
     }
 
-    private static Conversion repeated(DataType type, String sentAs, Conversion.Reader element) {
+    private Conversion repeated(DataType type, String sentAs, Conversion.Reader element) {
         return new Conversion(type, sentAs, (source, target) -> {
             var lists = (ListVector) target;
-            for (int left = source.length(); left > 0; left--) {
+            int length = source.length();
+            if (length == 0 && emptyIsNull) {
+                lists.appendNull();
+                return;
+            }
+            for (int left = length; left > 0; left--) {
                 element.read(source, lists.elements());
             }
             lists.endList();

@@ -42,8 +42,10 @@ final class SilverColumns {
                 .anyMatch(index -> tokens.get(index).text().contains("UInt64")
                         || (tokens.isCall(index)
                                 && tokens.get(index).text().matches(".*(Hash|MD5|Fingerprint|xxh3|rand64).*")));
+        var nulls = inputs.hiddenNulls();
         conversions = columns.stream()
-                .map(column -> Conversions.of(column, binary.contains(column.name()), fullUnsigned))
+                .map(column -> Conversions.of(
+                        column, binary.contains(column.name()), fullUnsigned, nulls.isVector(column.name())))
                 .toArray(Conversion[]::new);
         var fields = IntStream.range(0, conversions.length)
                 .mapToObj(index -> new Field(columns.get(index).name(), conversions[index].type()))

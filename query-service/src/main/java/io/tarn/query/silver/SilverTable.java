@@ -30,6 +30,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A silver layer's Iceberg table. The writer writes it, as the one table of the layer's stream. */
 public final class SilverTable implements Target {
+    private static final long KEY_CHECK_MILLIS = 10_000;
+
     private final Layer layer;
     private final ServiceContext services;
     private final ClickHouse clickHouse;
@@ -48,12 +50,7 @@ public final class SilverTable implements Target {
         this.clickHouse = clickHouse;
         this.functions = functions;
         this.goldTables = goldTables;
-        streamName = stream(layer.name());
-    }
-
-    /** The name of a layer's stream, and of its lease. */
-    public static String stream(String layer) {
-        return "layer/" + layer;
+        streamName = Layer.stream(layer.name());
     }
 
     @Override
@@ -76,14 +73,23 @@ public final class SilverTable implements Target {
 
     @Override
     public void check(Inputs inputs) {
-        checkedColumns(inputs);
+        var options = inputs.options();
+        options.put("max_execution_time", Double.toString(KEY_CHECK_MILLIS / 1000.0));
+        try {
+            checkedColumns(inputs, options);
+        } catch (TarnException failure) {
+            // The build checks the key again, without a limit.
+            if (failure.code() != ErrorCode.TIMED_OUT) {
+                throw failure;
+            }
+        }
     }
 
     @Override
     public long rebuild(Inputs inputs) {
         close();
         checkOwnership();
-        var columns = checkedColumns(inputs);
+        var columns = checkedColumns(inputs, inputs.options());
         var open = open(columns);
         return closingOnFailure(() -> {
             var load = UUID.randomUUID();
@@ -145,14 +151,14 @@ public final class SilverTable implements Target {
         return rows;
     }
 
-    private SilverColumns checkedColumns(Inputs inputs) {
+    private SilverColumns checkedColumns(Inputs inputs, Map<String, String> options) {
         var columns = new SilverColumns(layer, inputs, clickHouse);
         var key = layer.spec().key();
-        if (!key.isEmpty() && !(columns.hasOneIntegerKey() && lowBitsDiffer(key.getFirst(), inputs))) {
+        if (!key.isEmpty() && !(columns.hasOneIntegerKey() && lowBitsDiffer(key.getFirst(), inputs, options))) {
             var repeated = clickHouse.rows(
                     "SELECT toValidUTF8(toString(tuple(%1$s))), count() FROM (%2$s) GROUP BY %1$s HAVING count() > 1 LIMIT 1"
                             .formatted(Quote.names(key), inputs.pinned(layer.query())),
-                    inputs.options());
+                    options);
             if (!repeated.isEmpty()) {
                 throw new TarnException(
                         ErrorCode.KEY_NOT_UNIQUE,
@@ -168,10 +174,10 @@ public final class SilverTable implements Target {
     }
 
     /** A quick proof that most integer keys are unique. */
-    private boolean lowBitsDiffer(String column, Inputs inputs) {
+    private boolean lowBitsDiffer(String column, Inputs inputs, Map<String, String> options) {
         var query = "SELECT groupBitmap(toUInt32(%s)) = count() FROM (%s)"
                 .formatted(Quote.name(column), inputs.pinned(layer.query()));
-        return clickHouse.rows(query, inputs.options()).getFirst().get(0).asBoolean();
+        return clickHouse.rows(query, options).getFirst().get(0).asBoolean();
     }
 
     /** They stay the same until an input's columns change, and that leads to a rebuild. */

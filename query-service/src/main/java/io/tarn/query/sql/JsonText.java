@@ -44,7 +44,8 @@ final class JsonText {
     }
 
     /** @param source a line of names, a line of types, and a line for each row */
-    static void copyAsDocument(InputStream source, List<UsedSnapshot> snapshots, OutputStream target)
+    static void copyAsDocument(
+            InputStream source, List<UsedSnapshot> snapshots, List<String> warnings, OutputStream target)
             throws IOException {
         var lines = new BufferedInputStream(source);
         var names = line(lines);
@@ -56,7 +57,8 @@ final class JsonText {
                     .put("type", types.get(column).asText());
         }
         var used = snapshots.isEmpty() ? "" : ",\"snapshots\":" + Json.write(snapshots);
-        target.write(("{\"columns\":" + columns + used + ",\"rows\":[").getBytes(UTF_8));
+        var warned = warnings.isEmpty() ? "" : ",\"warnings\":" + Json.write(warnings);
+        target.write(("{\"columns\":" + columns + used + warned + ",\"rows\":[").getBytes(UTF_8));
         copyLines(lines, new CommaSeparated(target));
         target.write("]}".getBytes(UTF_8));
     }

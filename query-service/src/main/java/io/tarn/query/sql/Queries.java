@@ -9,6 +9,8 @@ import io.tarn.query.clickhouse.Failures;
 import io.tarn.query.clickhouse.Reply;
 import io.tarn.query.lake.Lake;
 import io.tarn.query.lake.LakeDatabase;
+import io.tarn.query.layer.Agreement;
+import io.tarn.query.layer.HiddenNulls;
 import io.tarn.query.syntax.Guard;
 import io.tarn.query.syntax.Reference;
 import io.tarn.query.syntax.Statement;
@@ -34,21 +36,29 @@ public final class Queries {
     private final ClickHouse clickHouse;
     private final LakeDatabase database;
     private final Lake lake;
+    private final Agreement agreement;
     private final SystemTables systemTables;
     private final Guard guard;
 
     /** @param snapshots what each {@code AS OF} is answered from */
-    record Answer(Reply reply, List<UsedSnapshot> snapshots) implements AutoCloseable {
+    record Answer(Reply reply, List<UsedSnapshot> snapshots, List<String> warnings) implements AutoCloseable {
         @Override
         public void close() {
             reply.close();
         }
     }
 
-    public Queries(ClickHouse clickHouse, LakeDatabase database, Lake lake, SystemTables systemTables, Guard guard) {
+    public Queries(
+            ClickHouse clickHouse,
+            LakeDatabase database,
+            Lake lake,
+            Agreement agreement,
+            SystemTables systemTables,
+            Guard guard) {
         this.clickHouse = clickHouse;
         this.database = database;
         this.lake = lake;
+        this.agreement = agreement;
         this.systemTables = systemTables;
         this.guard = guard;
     }
@@ -66,7 +76,9 @@ public final class Queries {
     }
 
     private Answer open(Statement statement, SqlRequest request, LongRead read) {
-        var versions = lake.pin(statement.tables());
+        var versions = agreement.pin(statement.tables());
+        var nulls = new HiddenNulls(statement, versions.values());
+        nulls.checkNotAskedFor();
         var relations = new HashMap<Reference, String>();
         var used = new LinkedHashSet<UsedSnapshot>();
         for (Reference reference : statement.references()) {
@@ -93,7 +105,8 @@ public final class Queries {
         var options = options(request);
         options.putAll(Lake.options(versions.values()));
         try {
-            return new Answer(clickHouse.open(statement.render(relations), options), List.copyOf(used));
+            return new Answer(
+                    clickHouse.open(statement.render(relations), options), List.copyOf(used), nulls.warnings(true));
         } catch (TarnException failure) {
             throw namingTheTable(failure, statement, relations.keySet());
         }

@@ -73,7 +73,7 @@ public final class RunningQueries {
             var reply = answer.reply();
             cursor.name(answer.snapshots());
             switch (open.request().format()) {
-                case JSON -> JsonText.copyAsDocument(reply, answer.snapshots(), cursor);
+                case JSON -> JsonText.copyAsDocument(reply, answer.snapshots(), answer.warnings(), cursor);
                 case JSONL -> JsonText.copyLines(reply, cursor);
                 case CSV, PARQUET -> reply.transferTo(cursor);
             }

@@ -18,7 +18,7 @@ class JsonTextTest {
         source.writeBytes(new byte[] {(byte) 0xC3, '"', ']', '\n'});
         var target = new ByteArrayOutputStream();
 
-        JsonText.copyAsDocument(new ByteArrayInputStream(source.toByteArray()), List.of(), target);
+        JsonText.copyAsDocument(new ByteArrayInputStream(source.toByteArray()), List.of(), List.of(), target);
 
         assertThat(target.toString(UTF_8))
                 .isEqualTo("{\"columns\":[{\"name\":\"c\",\"type\":\"String\"}],\"rows\":[[\"x" + text

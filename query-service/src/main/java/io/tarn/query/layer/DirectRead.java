@@ -1,0 +1,114 @@
+package io.tarn.query.layer;
+
+import static java.util.stream.Collectors.joining;
+
+import io.tarn.common.bus.Bus;
+import io.tarn.common.stream.WriterEndpoints;
+import io.tarn.query.clickhouse.ClickHouse;
+import io.tarn.query.clickhouse.Quote;
+import io.tarn.query.lake.Lake;
+import io.tarn.query.lake.Traps;
+import io.tarn.query.lake.Version;
+import io.vertx.core.Future;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileContent;
+import org.apache.iceberg.FileFormat;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * Has ClickHouse read some of a local table's files as plain Parquet. That spares it the table's metadata and delete
+ * files, which cost it more than a small partition's rows do.
+ */
+public final class DirectRead {
+    private static final String LOCAL = "file://";
+    /** ClickHouse gives other characters a meaning. */
+    private static final Pattern PLAIN_LOCATION = Pattern.compile(LOCAL + "/[^*?{}%=:\\\\]+");
+
+    private static final int MOST_FILES = 1_000;
+
+    private final Bus bus;
+    private final Lake lake;
+    private final ClickHouse clickHouse;
+
+    /** Of the last read: what each delete file deletes, and the columns of its schema. */
+    private Map<String, Future<Map<String, RoaringBitmap>>> deletes = Map.of();
+
+    private final Map<String, String> columnsBySchema = new HashMap<>();
+
+    public DirectRead(Bus bus, Lake lake, ClickHouse clickHouse) {
+        this.bus = bus;
+        this.lake = lake;
+        this.clickHouse = clickHouse;
+    }
+
+    /** A query for the live rows of these files, under {@link Inputs#stepOptions}. Empty unless that is sure to be right. */
+    public Optional<String> select(Version version, List<ContentFile<?>> files) {
+        var data = files.stream()
+                .filter(DataFile.class::isInstance)
+                .filter(file -> file.content() == FileContent.DATA)
+                .map(ContentFile::location)
+                .toList();
+        var deleteFiles = files.stream()
+                .filter(file -> file.content() != FileContent.DATA)
+                .map(DeleteFile.class::cast)
+                .toList();
+        if (data.isEmpty()
+                || files.size() > MOST_FILES
+                || !files.stream().allMatch(DirectRead::isPlain)
+                || data.stream().map(RowPlaces::fileName).distinct().count() < data.size()
+                || deleteFiles.stream().mapToLong(DeleteFile::recordCount).sum() > RowPlaces.MOST
+                || !Traps.readsRightByName(version)) {
+            return Optional.empty();
+        }
+        return Optional.of("SELECT * FROM file([%s], Parquet, %s) WHERE NOT (%s)"
+                .formatted(
+                        data.stream()
+                                .map(location -> Quote.text(location.substring(LOCAL.length())))
+                                .collect(joining(",")),
+                        Quote.text(columns(version)),
+                        deletedBy(deleteFiles).condition()));
+    }
+
+    private static boolean isPlain(ContentFile<?> file) {
+        return file.format() == FileFormat.PARQUET
+                && file.content() != FileContent.EQUALITY_DELETES
+                && PLAIN_LOCATION.matcher(file.location()).matches();
+    }
+
+    private String columns(Version version) {
+        var schema = version.metadata().uuid() + " " + version.schema().schemaId();
+        columnsBySchema.keySet().retainAll(Set.of(schema));
+        return columnsBySchema.computeIfAbsent(
+                schema,
+                _ -> Column.describe(clickHouse, lake.select(version), Map.of()).stream()
+                        .map(Column::declaration)
+                        .collect(joining(", ")));
+    }
+
+    private RowPlaces deletedBy(List<DeleteFile> files) {
+        var reads = new HashMap<String, Future<Map<String, RoaringBitmap>>>();
+        for (DeleteFile file : files) {
+            var known = deletes.get(file.location());
+            reads.put(
+                    file.location(),
+                    known != null && known.succeeded()
+                            ? known
+                            : bus.request(WriterEndpoints.READ_DELETES, List.of(file)));
+        }
+        deletes = reads;
+        var deleted = new HashMap<String, RoaringBitmap>();
+        reads.values()
+                .forEach(read -> read.await()
+                        .forEach((file, positions) ->
+                                deleted.merge(file, positions, (one, other) -> RoaringBitmap.or(one, other))));
+        return new RowPlaces(deleted);
+    }
+}
