@@ -46,6 +46,10 @@ public final class IndexWriter implements AutoCloseable {
         }
     }
 
+    public long heldBytes() {
+        return (long) (keys.high.length + keys.low.length) * Long.BYTES;
+    }
+
     public void finish() throws IOException {
         endRun();
         write(ByteBuffer.allocate(Long.BYTES).order(ByteOrder.LITTLE_ENDIAN).putLong(0, ~checksum.getValue()));

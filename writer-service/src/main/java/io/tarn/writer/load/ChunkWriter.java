@@ -4,23 +4,21 @@ import static java.util.Objects.requireNonNullElseGet;
 
 import io.tarn.common.batch.Batch;
 import io.tarn.common.bus.Nothing;
-import io.tarn.writer.parquet.Selection;
 import io.tarn.writer.storage.Drafts;
 import io.tarn.writer.storage.Lane;
 import io.tarn.writer.storage.MemoryBudget;
 import io.tarn.writer.storage.Sequence;
 import io.tarn.writer.storage.Storage;
-import io.tarn.writer.table.DataFileWriter;
+import io.tarn.writer.table.FanOut;
 import io.tarn.writer.table.Layout;
 import io.tarn.writer.table.LiveFile;
-import io.tarn.writer.table.RowBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Writes one chunk: straight to files, or through a buffer if its rows must be sorted by partition. */
+/** Writes one chunk's batches, in order and within the memory budget. */
 final class ChunkWriter {
     /** A load's layout, which gains a column when a batch first has unmapped values. */
     interface Layouts {
@@ -37,8 +35,7 @@ final class ChunkWriter {
     private final MemoryBudget.Share memory;
     private final List<LiveFile> files = new ArrayList<>();
     private Layout layout;
-    private @Nullable DataFileWriter direct;
-    private @Nullable RowBuffer buffer;
+    private @Nullable FanOut rows;
 
     ChunkWriter(Layouts load, Storage storage) {
         this.load = load;
@@ -51,15 +48,16 @@ final class ChunkWriter {
     CompletableFuture<Nothing> write(long number, Batch batch) {
         return step(number, () -> {
             var needed = load.layoutFitting(batch);
-            if (direct != null && !needed.equals(layout)) {
+            if (!needed.equals(layout)) {
                 flush();
+                layout = needed;
             }
-            layout = needed;
-            if (layout.spec().fields().isEmpty()) {
-                direct = requireNonNullElseGet(direct, () -> DataFileWriter.unpartitioned(layout, drafts, storage));
-                direct.write(batch, Selection.all(batch.size()));
-            } else {
-                buffer(batch);
+            rows = requireNonNullElseGet(rows, () -> new FanOut(layout, drafts, storage));
+            rows.write(batch);
+            memory.hold(rows.spareBytes());
+            if (memory.mustSpill()) {
+                storage.metrics().spills().increment();
+                flush();
             }
             storage.metrics().loadedRows().increment(batch.size());
         });
@@ -97,38 +95,21 @@ final class ChunkWriter {
         });
     }
 
-    private void buffer(Batch batch) {
-        buffer =
-                requireNonNullElseGet(buffer, () -> new RowBuffer(layout.shape().fields()));
-        buffer.add(batch, Selection.all(batch.size()));
-        memory.hold(buffer.byteSize());
-        if (memory.mustSpill()) {
-            storage.metrics().spills().increment();
-            flush();
-        }
-    }
-
     private void flush() {
-        if (direct != null) {
-            files.addAll(direct.finish());
-            direct = null;
-        }
-        if (buffer != null) {
-            files.addAll(buffer.write(layout, drafts, storage));
-            buffer = null;
+        if (rows != null) {
+            files.addAll(rows.finish());
+            rows = null;
             memory.hold(0);
         }
     }
 
     private void abandon() {
         sequence.end();
-        buffer = null;
-        memory.hold(0);
-        try (var _ = direct) {
-            direct = null;
-        } catch (RuntimeException _) {
-            // The file is of no use anyway, and is deleted next.
+        if (rows != null) {
+            rows.close();
+            rows = null;
         }
+        memory.hold(0);
         drafts.deleteAll();
     }
 }

@@ -75,6 +75,11 @@ final class ByteValues extends PageValues {
     }
 
     @Override
+    long heldBytes() {
+        return (long) page.length + dictionary.length;
+    }
+
+    @Override
     void clear() {
         count = 0;
         end = 0;

@@ -86,6 +86,10 @@ final class LeafWriter {
         values.endChunk(pages.get());
     }
 
+    long heldBytes() {
+        return values.heldBytes();
+    }
+
     Optional<FieldMetrics<?>> metrics() {
         return values.metrics(valuesWritten, nullsWritten);
     }

@@ -52,6 +52,11 @@ final class NumberValues extends PageValues {
     }
 
     @Override
+    long heldBytes() {
+        return (long) values.length * Long.BYTES + plain.length;
+    }
+
+    @Override
     void clear() {
         count = 0;
     }

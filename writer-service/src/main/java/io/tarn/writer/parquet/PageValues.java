@@ -58,6 +58,8 @@ abstract sealed class PageValues permits NumberValues, ByteValues {
 
     abstract boolean isFull();
 
+    abstract long heldBytes();
+
     abstract void addBoundsTo(Statistics<?> statistics);
 
     /** What Parquet's statistics cannot tell Iceberg. */

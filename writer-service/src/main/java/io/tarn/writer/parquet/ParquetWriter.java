@@ -76,6 +76,11 @@ public final class ParquetWriter implements AutoCloseable {
         return groups.writtenBytes() + heldBytes;
     }
 
+    /** With the pages being filled. */
+    public long heldBytes() {
+        return heldBytes + leaves.stream().mapToLong(LeafWriter::heldBytes).sum();
+    }
+
     public Written finish() throws IOException {
         if (groupRows > 0) {
             endGroup();

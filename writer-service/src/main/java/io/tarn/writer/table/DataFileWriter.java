@@ -22,7 +22,7 @@ import org.apache.iceberg.io.FileIO;
 import org.jspecify.annotations.Nullable;
 
 /** Writes rows of one partition to data files, with their key indexes. It starts a new file when one is full. */
-public final class DataFileWriter implements AutoCloseable {
+final class DataFileWriter implements AutoCloseable {
     private static final long FULL_BYTES = 128 << 20;
     /** Bounds a file's delete file, which each commit that deletes from it writes anew. */
     private static final int FULL_ROWS = 4 << 20;
@@ -49,11 +49,7 @@ public final class DataFileWriter implements AutoCloseable {
         keyColumns = layout.projection(layout.key().columns());
     }
 
-    public static DataFileWriter unpartitioned(Layout layout, FileIO io, Storage storage) {
-        return new DataFileWriter(layout, layout.spec(), Specs.partition(layout.spec(), List.of()), io, storage);
-    }
-
-    public void write(Batch batch, Selection selection) {
+    void write(Batch batch, Selection selection) {
         if (selection.size() == 0) {
             return;
         }
@@ -72,8 +68,13 @@ public final class DataFileWriter implements AutoCloseable {
         }
     }
 
+    /** The heap that the open file takes. */
+    long heldBytes() {
+        return (file == null ? 0 : file.heldBytes()) + (index == null ? 0 : index.heldBytes());
+    }
+
     /** In the order of their rows. */
-    public List<LiveFile> finish() {
+    List<LiveFile> finish() {
         try {
             endFile();
             return written;

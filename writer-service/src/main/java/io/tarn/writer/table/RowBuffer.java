@@ -20,7 +20,7 @@ import org.apache.iceberg.StructLike;
 import org.apache.iceberg.io.FileIO;
 
 /** Rows in memory, copied into full batches whatever the size of those they came in. A row keeps the number it is given. */
-public final class RowBuffer {
+final class RowBuffer {
     private static final int SEGMENT_BITS = 13;
     private static final int SEGMENT_ROWS = 1 << SEGMENT_BITS;
     private static final int FEWEST_SLICE_ROWS = 200_000;
@@ -31,13 +31,13 @@ public final class RowBuffer {
 
     private record Slice(StructLike partition, Supplier<int[]> numbers) {}
 
-    public RowBuffer(List<Field> fields) {
+    RowBuffer(List<Field> fields) {
         this.fields = fields;
         startSegment(1);
     }
 
     /** Returns the numbers of the rows. */
-    public int[] add(Batch batch, Selection selection) {
+    int[] add(Batch batch, Selection selection) {
         var numbers = new int[selection.size()];
         for (int from = selection.from(), to; from < selection.to(); from = to) {
             var segment = segments.getLast();
@@ -55,12 +55,8 @@ public final class RowBuffer {
     }
 
     /** With an allowance for the room that vectors keep spare. */
-    public long byteSize() {
+    long byteSize() {
         return (closedBytes + segments.getLast().byteSize()) * 3 / 2;
-    }
-
-    public List<LiveFile> write(Layout layout, FileIO io, Storage storage) {
-        return write(layout, new BitSet(), io, storage);
     }
 
     /** Sorts the rows by partition and writes each partition through, so few files are open at once. */
