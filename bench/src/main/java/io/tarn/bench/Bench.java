@@ -3,9 +3,12 @@ package io.tarn.bench;
 import io.tarn.e2e.rig.Mysql;
 import java.io.IOException;
 import java.math.BigDecimal;
+import java.sql.SQLException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -35,6 +38,31 @@ public final class Bench implements Callable<Integer> {
     @Option(names = "--layers", description = "Measures silver and gold layers instead of replication.")
     boolean layers;
 
+    @Option(
+            names = "--steady",
+            arity = "0..1",
+            fallbackValue = "20",
+            paramLabel = "MINUTES",
+            description =
+                    "Measures delay and queries under 5,000 changes a second, for 20 minutes or as many as given.")
+    @Nullable
+    Double steadyMinutes;
+
+    @Option(
+            names = "--idle",
+            paramLabel = "SECONDS",
+            description = "How long --steady then leaves the table alone. Default: 120.")
+    int idleSeconds = 120;
+
+    @Option(
+            names = "--commits",
+            arity = "0..1",
+            fallbackValue = "10000",
+            paramLabel = "COUNT",
+            description = "Compares the hundredth commit with the 10,000th, or the one given.")
+    @Nullable
+    Integer commits;
+
     @Option(names = "--help", usageHelp = true, description = "Shows this help.")
     boolean help;
 
@@ -45,7 +73,20 @@ public final class Bench implements Callable<Integer> {
     }
 
     @Override
-    public Integer call() throws IOException {
+    public Integer call() throws IOException, SQLException {
+        if (steadyMinutes != null) {
+            try (Mysql mysql = Source.copyToChange(Workload.ORDERS.data, scale);
+                    SteadyRun run = new SteadyRun(mysql)) {
+                run.measure(Duration.ofSeconds(Math.round(steadyMinutes * 60)), Duration.ofSeconds(idleSeconds));
+            }
+            return 0;
+        }
+        if (commits != null) {
+            try (CommitRun run = new CommitRun()) {
+                System.out.println(run.measure(commits));
+            }
+            return 0;
+        }
         if (layers) {
             runLayers();
             return 0;

@@ -15,6 +15,7 @@ import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
 import io.tarn.common.query.LayerEndpoints;
 import io.tarn.common.query.LayerStatus;
+import io.tarn.common.query.UsedSnapshot;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -48,7 +49,12 @@ public final class ApiClient {
 
     public record Column(String name, String type) {}
 
-    public record Rows(List<Column> columns, List<List<JsonNode>> rows) {
+    /** @param snapshots what each {@code AS OF} of the query was answered from */
+    public record Rows(List<Column> columns, List<List<JsonNode>> rows, List<UsedSnapshot> snapshots) {
+        public Rows {
+            snapshots = requireNonNullElse(snapshots, List.of());
+        }
+
         /** Every value as text, with {@code NULL} for null. */
         public List<List<String>> text() {
             return rows.stream()

@@ -6,6 +6,7 @@ import io.tarn.common.job.JobStatus;
 import io.tarn.common.job.Verification;
 import io.tarn.common.json.Json;
 import io.tarn.common.query.LayerStatus;
+import io.tarn.common.query.UsedSnapshot;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -118,6 +119,15 @@ public final class Reports {
 
     public static String rows(ApiClient.Rows rows) {
         return TextTable.of(rows.columns().stream().map(ApiClient.Column::name).toList(), rows.text());
+    }
+
+    public static String snapshot(UsedSnapshot used) {
+        String line =
+                "%s was read at snapshot %s of %s.".formatted(used.table(), used.snapshotId(), used.committedAt());
+        return used.exact()
+                ? line
+                : "%s It may have changed between then and %s, in snapshots that have expired."
+                        .formatted(line, used.asOf());
     }
 
     private static String seconds(@Nullable Double seconds) {

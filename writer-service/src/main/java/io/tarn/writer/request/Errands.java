@@ -9,6 +9,7 @@ import io.tarn.writer.maintenance.Chore;
 import io.tarn.writer.session.Sessions;
 import io.vertx.core.Future;
 import java.time.Duration;
+import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 
 /** Sees a chore through: in the session of the table's stream, or in one of its own if that stream is at rest. */
@@ -23,6 +24,10 @@ record Errands(Sessions sessions, Bus bus) {
             Future<?> commit = Future.succeededFuture();
             while (!order.done().isDone()) {
                 if (session.tend(order.table()).join() && commit.isComplete()) {
+                    if (commit.failed() && isAtRest(commit.cause())) {
+                        // The job ended without closing it, so its changes will never be committed.
+                        session.close().join();
+                    }
                     commit = sync(stream);
                 }
                 LockSupport.parkNanos(order.done().isDone() ? 0 : LOOK_EVERY.toNanos());
@@ -40,10 +45,15 @@ record Errands(Sessions sessions, Bus bus) {
         try {
             sync(stream).await();
         } catch (TarnException failure) {
-            if (failure.code() != ErrorCode.JOB_PAUSED && failure.code() != ErrorCode.NOT_FOUND) {
+            if (!isAtRest(failure)) {
                 throw failure;
             }
         }
+    }
+
+    private static boolean isAtRest(Throwable refusal) {
+        return Set.of(ErrorCode.JOB_PAUSED, ErrorCode.NOT_FOUND)
+                .contains(TarnException.from(refusal).code());
     }
 
     /** A layer needs no asking, since it commits as soon as it has applied its changes. */
