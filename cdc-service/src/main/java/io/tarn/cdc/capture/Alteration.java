@@ -46,7 +46,11 @@ final class Alteration {
         } else if (!after.shape().equals(before.shape())
                 || !formerNames.equals(SchemaFollower.sameNames(after.shape().names()))) {
             job.outbox().send(new Change.Alter(target.id(), after.shape(), formerNames));
-            job.journal().info(target.source(), "Its columns are now %s.".formatted(after.names()));
+        } else {
+            return;
+        }
+        if (target.isVisible()) {
+            job.journal().schemaChanged(target.source(), "Its columns are now %s.".formatted(after.names()));
         }
     }
 

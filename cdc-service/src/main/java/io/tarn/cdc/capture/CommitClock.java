@@ -33,6 +33,7 @@ final class CommitClock {
         this.job = job;
         interval = job.selection().spec().commitInterval().duration();
         freshAt = job.start().freshAt();
+        job.progress().noteRetention(job.source());
         isReplica = !job.source().replicaStatus().isEmpty();
     }
 

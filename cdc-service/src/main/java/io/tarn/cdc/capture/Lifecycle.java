@@ -145,7 +145,7 @@ public final class Lifecycle {
             if (how == Phase.DROPPED) {
                 outbox.send(new Change.MarkDropped(target.id()));
             }
-            journal.info(
+            journal.schemaChanged(
                     target.source(),
                     "%s. The lake keeps it as %s."
                             .formatted(

@@ -2,6 +2,7 @@ package io.tarn.cdc.capture;
 
 import io.tarn.cdc.binlog.Position;
 import io.tarn.cdc.snapshot.TableRead;
+import io.tarn.cdc.source.Source;
 import io.tarn.cdc.table.Phase;
 import io.tarn.cdc.table.Selection;
 import io.tarn.cdc.table.Tables;
@@ -30,6 +31,8 @@ public final class Progress {
     private volatile @Nullable Instant freshAt;
     private volatile @Nullable Instant committedAt;
     private volatile @Nullable Instant syncedAt;
+    private volatile @Nullable Instant lastSyncAt;
+    private volatile @Nullable Long binlogRetentionSeconds;
     private volatile Instant settledAt = Instant.EPOCH;
 
     public void show(Bookmark bookmark, Tables tables) {
@@ -54,11 +57,18 @@ public final class Progress {
                 error,
                 Objects.toString(position, null),
                 committedAt,
+                lastSyncAt,
                 lagSeconds(),
+                binlogRetentionSeconds,
                 tables);
     }
 
-    public @Nullable Double lagSeconds() {
+    public void noteRetention(Source source) {
+        long seconds = source.server().binlogRetentionSeconds();
+        binlogRetentionSeconds = seconds == 0 ? null : seconds;
+    }
+
+    private @Nullable Double lagSeconds() {
         var fresh = freshAt;
         return fresh == null
                 ? null
@@ -104,6 +114,7 @@ public final class Progress {
     void synced() {
         settled();
         syncedAt = Instant.now();
+        lastSyncAt = syncedAt;
     }
 
     void freshAt(Instant time) {
@@ -123,20 +134,20 @@ public final class Progress {
     }
 
     private JobStatus.Table status(Target target) {
-        var read = reads.get(target.id());
+        var read = target.phase() == Phase.LOADING ? reads.get(target.id()) : null;
         var changed = changes.get(target.id());
         var state = switch (target.phase()) {
             case WAITING, LOADING -> JobStatus.TableState.LOADING;
             case CURRENT -> JobStatus.TableState.CURRENT;
             case DROPPED, LEFT -> JobStatus.TableState.DROPPED;
         };
-        long rows = target.phase() == Phase.LOADING && read != null ? read.rows() : target.snapshotRows();
         return new JobStatus.Table(
                 target.name().namespace(),
                 target.name().table(),
                 state,
                 target.reloads(),
-                rows,
+                read == null ? target.snapshotRows() : read.rows(),
+                read == null ? null : read.estimatedRows(),
                 changed == null ? 0 : changed.sum(),
                 target.reason());
     }

@@ -165,6 +165,7 @@ final class SchemaFollower {
             return;
         }
         lifecycle.enrol(table);
+        job.journal().schemaChanged(table, "It is new in the source.");
         var definition = created.definition();
         if (definition != null && (!created.ifNotExists() || job.knowsAllTables())) {
             tables.define(definition);
@@ -215,6 +216,9 @@ final class SchemaFollower {
             tables.define(definition.renamed(to));
         }
         boolean selected = job.selection().selects(to);
+        if (selected) {
+            job.journal().schemaChanged(to, "It was renamed from %s.".formatted(from));
+        }
         for (var target : tables.activeOf(from)) {
             if (selected || !target.isVisible()) {
                 Edits.rechoose(job, lifecycle.rename(target, to));

@@ -114,7 +114,7 @@ public final class PreCheck {
     }
 
     private void retention() {
-        long seconds = Long.parseLong("0" + source.server().variable("binlog_expire_logs_seconds"));
+        long seconds = source.server().binlogRetentionSeconds();
         if (seconds == 0 || seconds >= SAFE_RETENTION.toSeconds()) {
             pass(
                     "binlog retention",

@@ -1,13 +1,11 @@
 package io.tarn.cdc.job;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.micrometer.core.instrument.FunctionCounter;
-import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.Meter;
 import io.tarn.cdc.capture.Bookmark;
 import io.tarn.cdc.capture.Progress;
 import io.tarn.cdc.capture.Workspace;
+import io.tarn.cdc.source.Source;
 import io.tarn.cdc.table.Selection;
 import io.tarn.cdc.table.Tables;
 import io.tarn.cdc.verify.Verifier;
@@ -19,6 +17,7 @@ import io.tarn.common.job.JobStatus.State;
 import io.tarn.common.job.Verification;
 import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
+import io.tarn.common.service.Blocking;
 import io.tarn.common.service.ServiceContext;
 import io.tarn.common.state.StoredJob;
 import java.util.List;
@@ -45,24 +44,16 @@ final class Job {
         var metrics = services.metrics();
         meters = List.of(
                 FunctionCounter.builder("tarn.job.changes", progress, Progress::changes)
-                        .tag("job", name)
+                        .tag("name", name)
                         .description("Rows changed by the binlog")
                         .register(metrics),
                 FunctionCounter.builder("tarn.job.snapshot.rows", progress, Progress::snapshotRows)
-                        .tag("job", name)
+                        .tag("name", name)
                         .description("Rows read by snapshots")
                         .register(metrics),
                 FunctionCounter.builder("tarn.job.commits", progress, Progress::commits)
-                        .tag("job", name)
-                        .register(metrics),
-                Gauge.builder(
-                                "tarn.job.lag.seconds",
-                                progress,
-                                shown -> requireNonNullElse(shown.lagSeconds(), Double.NaN))
-                        .tag("job", name)
-                        .register(metrics),
-                Gauge.builder("tarn.job.failing", this, job -> job.error() == null ? 0 : 1)
-                        .tag("job", name)
+                        .description("Commits to the destination")
+                        .tag("name", name)
                         .register(metrics));
     }
 
@@ -83,6 +74,14 @@ final class Job {
             }
         }
         runner = stored.paused() ? null : running;
+        if (running == null && progress.hasPosition()) {
+            // It has run no session that would know, and a pause is when the binlog runs out.
+            var _ = Blocking.run(() -> {
+                try (var connected = Source.connect(services.vertx(), source)) {
+                    progress.noteRetention(connected);
+                }
+            });
+        }
     }
 
     void stop() {

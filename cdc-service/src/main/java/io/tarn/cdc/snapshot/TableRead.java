@@ -79,6 +79,10 @@ public final class TableRead {
         };
     }
 
+    public long estimatedRows() {
+        return size.rows();
+    }
+
     public long rows() {
         return rows.sum();
     }

@@ -53,4 +53,9 @@ public record Server(Map<String, String> variables) {
                 ? "SHOW MASTER STATUS"
                 : "SHOW BINARY LOG STATUS";
     }
+
+    /** 0 if the binlog does not expire. */
+    public long binlogRetentionSeconds() {
+        return Long.parseLong("0" + variable("binlog_expire_logs_seconds"));
+    }
 }

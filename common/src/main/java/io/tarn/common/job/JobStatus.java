@@ -9,7 +9,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param error why the job is retrying or has failed
  * @param position in the binlog, as last committed
+ * @param lastSyncAt when a sync, asked for or scheduled, last finished since the job was started
  * @param lagSeconds how old the newest source state in the lake is, a replica's own delay included
+ * @param binlogRetentionSeconds how long the source keeps its binlog; null if for ever, or unknown
  * @param tables by MySQL name, as {@code database.table} if the job has several databases
  */
 public record JobStatus(
@@ -17,7 +19,9 @@ public record JobStatus(
         @Nullable String error,
         @Nullable String position,
         @Nullable Instant lastCommitAt,
+        @Nullable Instant lastSyncAt,
         @Nullable Double lagSeconds,
+        @Nullable Long binlogRetentionSeconds,
         Map<String, Table> tables) {
 
     public enum State {
@@ -35,6 +39,7 @@ public record JobStatus(
      * @param destination the table's name in {@code namespace}
      * @param reloads how often the table was loaded again after its first snapshot
      * @param snapshotRows read so far by the load under way, else by the last one
+     * @param estimatedRows how many the load under way will read, as the source guesses
      * @param changes rows changed by the binlog since the job was last started
      * @param reason why the table is being loaded
      */
@@ -44,6 +49,7 @@ public record JobStatus(
             TableState state,
             int reloads,
             long snapshotRows,
+            @Nullable Long estimatedRows,
             long changes,
             @Nullable String reason) {}
 

@@ -126,7 +126,7 @@ public final class Definitions {
 
     /** The edit, with the stored secret in place of each that it leaves out or gives as the mask. */
     public ConnectionSpec keepingSecrets(String name, ConnectionSpec edit) {
-        return KeptSecrets.in(edit, () -> connection(name));
+        return KeptSecrets.in(edit, () -> connection(name), ConnectionSpec::recipient);
     }
 
     /** A connection that is not stored yet, with its secrets encrypted, as it may cross the bus. */

@@ -14,6 +14,8 @@ import java.net.URI;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.util.Arrays;
+import org.flywaydb.core.Flyway;
+import org.flywaydb.core.api.configuration.FluentConfiguration;
 import org.jspecify.annotations.Nullable;
 
 /** One reading of a PostgreSQL URL, for both drivers: Flyway needs JDBC. */
@@ -70,6 +72,10 @@ record PostgresUrl(
             options.setSslOptions(tls);
         }
         return options;
+    }
+
+    FluentConfiguration flyway() {
+        return Flyway.configure().dataSource(jdbc(), user, password.clearText()).schemas(SCHEMA);
     }
 
     /** Without the user and password. */
