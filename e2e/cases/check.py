@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Replicates SQL cases through a running Tarn, then compares the lake, read by PyIceberg, with MySQL.
+With --mirror, the copy is in ClickHouse and a plain SELECT reads it.
 
-Usage: check.py [--paused] CASE.sql...     (README.md beside this file lists the environment)
+Usage: check.py [--paused] [--mirror] CASE.sql...     (README.md beside this file lists the environment)
 """
 
 import argparse
@@ -17,6 +18,7 @@ from datetime import UTC, date, datetime
 from decimal import Decimal
 from pathlib import Path
 
+import pyarrow
 import pymysql
 import requests
 from pyiceberg.catalog.rest import RestCatalog
@@ -30,6 +32,9 @@ MYSQL = {
     "user": os.environ.get("MYSQL_USER", "root"),
     "password": os.environ.get("MYSQL_PASSWORD", ""),
 }
+# Logins to one ClickHouse, as URLs: the first may write, and the second may only read.
+CLICKHOUSE_WRITER = os.environ.get("CLICKHOUSE_URL", "http://127.0.0.1:8123")
+CLICKHOUSE_READER = os.environ.get("CLICKHOUSE_READER_URL", CLICKHOUSE_WRITER)
 # Only these statements justify loading a table again, and in the two cases named even they do not.
 MAY_RELOAD = re.compile("ALTER|RENAME|binlog_format|binlog_row_image")
 IN_PLACE = ("column-rename-drop-reorder", "ddl-that-changes-no-rows")
@@ -115,10 +120,41 @@ def lake_values(row: dict, kinds: dict) -> tuple:
     return tuple(comparable(row[column], kind) for column, kind in kinds.items())
 
 
-def sync_and_compare(job: str, database: str, altered: bool = False) -> int:
+def read_lake(namespace: str, name: str) -> tuple[dict, list[dict]]:
+    """A table's types by column, and its rows."""
+    table = RestCatalog("tarn", uri=CATALOG, token=TOKEN).load_table((namespace, name))
+    return {f.name: str(f.field_type) for f in table.schema().fields}, table.scan().to_arrow().to_pylist()
+
+
+def read_mirror(namespace: str, name: str, text_columns: set[str]) -> tuple[dict, list[dict]]:
+    """The same from ClickHouse, whose strings are bytes."""
+
+    def select(query: str) -> list[dict]:
+        formats = {"default_format": "ArrowStream", "output_format_arrow_string_as_string": 0}
+        reply = requests.post(CLICKHOUSE_READER, params=formats, data=query.encode(), timeout=300)
+        if not reply.ok:
+            raise Mismatch(f"{query} gave {reply.text[:300]}")
+        return pyarrow.ipc.open_stream(reply.content).read_all().to_pylist()
+
+    def plain(column: str, value: object) -> object:
+        if value == []:  # an array cannot be null
+            return None
+        return value.decode() if column in text_columns and isinstance(value, bytes) else value
+
+    table = f"{quoted(namespace)}.{quoted(name)}"
+    types = {c["name"].decode(): re.sub(r"^Nullable\((.*)\)$", r"\1", c["type"].decode()) for c in select(f"DESCRIBE {table}")}
+    return types, [{column: plain(column, value) for column, value in row.items()} for row in select(f"SELECT * FROM {table}")]
+
+
+def clickhouse_type(iceberg: str) -> str:
+    numbers = {"boolean": "Bool", "int": "Int32", "long": "Int64", "float": "Float32", "double": "Float64"}
+    others = {"date": "Date32", "string": "String", "binary": "String", "list<float>": "Array(Float32)"}
+    return "DateTime64(6, 'UTC')" if iceberg.startswith("timestamp") else (numbers | others).get(iceberg, iceberg.capitalize())
+
+
+def sync_and_compare(job: str, database: str, mirror: bool, altered: bool = False) -> int:
     """Raises Mismatch unless every table of the database is in the lake, whole. Returns the rows compared."""
     replicated = api("POST", f"/jobs/{job}/sync")["tables"]
-    catalog = RestCatalog("tarn", uri=CATALOG, token=TOKEN)
     compared = 0
     with pymysql.connect(**MYSQL, database=database, init_command="SET time_zone = '+00:00'") as connection:
         cursor = connection.cursor()
@@ -137,14 +173,19 @@ def sync_and_compare(job: str, database: str, altered: bool = False) -> int:
 
             if name not in replicated:
                 raise Mismatch(f"{name}: not among the job's tables")
-            table = catalog.load_table((f"{job}_{database}", replicated[name]["destination"]))
-            types = {f.name: str(f.field_type) for f in table.schema().fields if not f.name.startswith("_tarn_")}
+            copy = (f"{job}_{database}", replicated[name]["destination"])
             mapped = {column: iceberg_type(kind, declared) for column, kind, declared in described}
+            if mirror:
+                types, rows = read_mirror(*copy, {column for column in mapped if mapped[column] == "string"})
+                mapped = {column: clickhouse_type(iceberg) for column, iceberg in mapped.items()}
+            else:
+                types, rows = read_lake(*copy)
+            types = {column: found for column, found in types.items() if not column.startswith("_tarn_")}
             if list(types) != list(mapped) or (types != mapped and not altered):  # an ALTER may leave a wider type
                 raise Mismatch(f"{name}: the lake has columns {types}, not {mapped}")
             if replicated[name]["reloads"] and not altered:
                 raise Mismatch(f"{name}: was loaded again, though the binlog says all that changed")
-            found = Counter(lake_values(row, kinds) for row in table.scan().to_arrow().to_pylist())
+            found = Counter(lake_values(row, kinds) for row in rows)
             if found != wanted:
                 missing, extra = wanted - found, found - wanted
                 raise Mismatch(
@@ -155,20 +196,21 @@ def sync_and_compare(job: str, database: str, altered: bool = False) -> int:
     return compared
 
 
-def check(case: Path, paused: bool) -> int:
+def check(case: Path, paused: bool, mirror: bool) -> int:
     _, before, after = re.split(r"^-- phase: (?:before|after)\s*$", case.read_text(), flags=re.MULTILINE)
     job = database = "case" + uuid.uuid4().hex[:8]
     run_sql(f"CREATE DATABASE {database}")
     run_sql(before, database)
-    api("PUT", f"/jobs/{job}", {"source": "cases", "database": database})
+    api("PUT", f"/jobs/{job}", {"source": "cases", "database": database, "destination": "cases_mirror" if mirror else "lake"})
     try:
-        sync_and_compare(job, database)
+        sync_and_compare(job, database, mirror)
         if paused:
             api("POST", f"/jobs/{job}/pause")
         run_sql(after, database)
         if paused:
             api("POST", f"/jobs/{job}/resume")
-        return sync_and_compare(job, database, altered=bool(MAY_RELOAD.search(after)) and case.stem not in IN_PLACE)
+        altered = bool(MAY_RELOAD.search(after)) and case.stem not in IN_PLACE
+        return sync_and_compare(job, database, mirror, altered)
     finally:
         api("DELETE", f"/jobs/{job}")
 
@@ -176,13 +218,16 @@ def check(case: Path, paused: bool) -> int:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--paused", action="store_true", help="run the second phase while the job is paused")
+    parser.add_argument("--mirror", action="store_true", help="replicate into ClickHouse instead of the lake")
     parser.add_argument("cases", nargs="+", type=Path)
     options = parser.parse_args()
     api("PUT", "/connections/cases", {"type": "mysql"} | MYSQL)
+    if options.mirror:
+        api("PUT", "/connections/cases_mirror", {"type": "clickhouse", "url": CLICKHOUSE_WRITER})
     failed = 0
     for case in options.cases:
         try:
-            print(f"ok    {case.stem}: {check(case, options.paused)} rows")
+            print(f"ok    {case.stem}: {check(case, options.paused, options.mirror)} rows")
         except Exception as error:  # a reader that cannot open the table is a failure too
             failed += 1
             print(f"FAIL  {case.stem}: {type(error).__name__}: {error}")

@@ -43,6 +43,9 @@ public final class CdcService extends VerticleBase {
         bus.serveBlocking(
                 JobEndpoints.CHECK,
                 check -> ask(check.source(), source -> JobCheck.require(source, check.job(), check.spec(), bus)));
+        bus.serveBlocking(
+                JobEndpoints.PREVIEW,
+                check -> ask(check.source(), source -> JobCheck.preview(source, check.job(), check.spec(), bus)));
         bus.serveBlocking(SourceEndpoints.LOG_IN, spec -> ask(spec, _ -> Nothing.NOTHING));
         bus.serveBlocking(SourceEndpoints.TEST, spec -> PreCheck.report(vertx, spec, bus));
         bus.serveBlocking(SourceEndpoints.DATABASES, spec -> ask(spec, Discovery::databases));

@@ -2,8 +2,10 @@ package io.tarn.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tarn.cli.clickhouse.EmbeddedClickHouse;
 import io.tarn.cli.server.Ports;
 import io.tarn.cli.tool.Tool;
+import io.tarn.common.service.ClickHouseSettings;
 import io.tarn.e2e.rig.Commands;
 import io.tarn.e2e.rig.Mysql;
 import io.tarn.e2e.rig.Python;
@@ -43,6 +45,16 @@ class CasesTest {
         check("--paused");
     }
 
+    @Test
+    void aMirrorEqualsMysql() throws IOException {
+        check("--mirror");
+    }
+
+    @Test
+    void aMirrorEqualsMysqlAfterChangesDuringAPause() throws IOException {
+        check("--mirror", "--paused");
+    }
+
     private static void check(String... options) throws IOException {
         List<String> cases;
         try (Stream<Path> files = Files.list(CASES)) {
@@ -70,6 +82,19 @@ class CasesTest {
                         "MYSQL_PASSWORD",
                         mysql.rootPassword()));
 
+        if (check.command().contains("--mirror")) {
+            ClickHouseSettings server = Rig.clickHouse().settings();
+            String url = "http://%s:%s@" + server.url().getAuthority();
+            check.environment()
+                    .put(
+                            "CLICKHOUSE_URL",
+                            url.formatted(server.user(), server.password().clearText()));
+            check.environment()
+                    .put(
+                            "CLICKHOUSE_READER_URL",
+                            url.formatted(
+                                    EmbeddedClickHouse.BI_USER, Rig.clickHouse().readerPassword()));
+        }
         assertThat(Commands.run(check).succeeded()).contains(cases.size() + " passed, 0 failed");
     }
 

@@ -59,14 +59,9 @@ final class ClickHouseRoutes implements ConnectionType {
     }
 
     private Object sample(ApiCall call) {
-        var limit = call.query("limit").orElse(String.valueOf(USUAL_ROWS));
-        if (!limit.matches("[1-9]\\d{0,3}") || Integer.parseInt(limit) > MOST_ROWS) {
-            throw TarnException.invalid(
-                    "the parameter 'limit' does not fit. Choose from 1 to %d.".formatted(MOST_ROWS));
-        }
-        return new RawValue(bus.call(
-                ClickHouseEndpoints.SAMPLE,
-                new ClickHouseEndpoints.Sample(call.name(), table(call), Integer.parseInt(limit))));
+        int limit = (int) Math.min(MOST_ROWS, call.number("limit", USUAL_ROWS));
+        return new RawValue(
+                bus.call(ClickHouseEndpoints.SAMPLE, new ClickHouseEndpoints.Sample(call.name(), table(call), limit)));
     }
 
     private static TableName table(ApiCall call) {

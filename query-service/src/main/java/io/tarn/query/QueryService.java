@@ -15,6 +15,7 @@ import io.tarn.query.lake.Lake;
 import io.tarn.query.lake.LakeDatabase;
 import io.tarn.query.lake.Views;
 import io.tarn.query.layer.Agreement;
+import io.tarn.query.mirror.Mirrors;
 import io.tarn.query.refresh.Layers;
 import io.tarn.query.refresh.Workshop;
 import io.tarn.query.sql.Queries;
@@ -38,6 +39,7 @@ public final class QueryService extends VerticleBase {
     private final Layers layers;
     private final Views views;
     private final Browser browser;
+    private final Mirrors mirrors;
     private final Thread background = Thread.ofVirtual().name("query-service").unstarted(this::runInBackground);
 
     public QueryService(ServiceContext services) {
@@ -55,7 +57,9 @@ public final class QueryService extends VerticleBase {
                 services.database(),
                 services.metrics());
         layers = new Layers(new Workshop(services, clickHouse, functions, database, lake, goldTables));
-        browser = new Browser(new Connections(services, clickHouse));
+        var connections = new Connections(services, clickHouse);
+        browser = new Browser(connections);
+        mirrors = new Mirrors(services, connections);
         views = new Views(clickHouse, database, lake);
     }
 
@@ -75,6 +79,7 @@ public final class QueryService extends VerticleBase {
         bus.subscribe(CatalogEndpoints.CHANGED, layers::noteChanged);
         bus.subscribe(CatalogEndpoints.CHANGED, views::noteChanged);
         browser.serve(bus);
+        mirrors.serve();
         background.start();
         return Future.succeededFuture();
     }

@@ -1,6 +1,7 @@
 package io.tarn.cdc.table;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import io.tarn.cdc.schema.TableDefinition;
 import io.tarn.common.batch.Batch;
@@ -9,11 +10,15 @@ import io.tarn.common.batch.BytesVector;
 import io.tarn.common.batch.DataType;
 import io.tarn.common.batch.Field;
 import io.tarn.common.definition.Partitioning;
+import io.tarn.common.definition.TableLayout;
 import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
+import io.tarn.common.stream.MirrorShape;
 import io.tarn.common.stream.TableShape;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -66,7 +71,39 @@ public final class Projection {
                 role == Role.HISTORY ? List.of() : identity(),
                 partitioning,
                 choices.retention(),
-                choices.deletionVectors());
+                choices.deletionVectors(),
+                choices.mirrored() ? mirrorShape(role) : null);
+    }
+
+    private MirrorShape mirrorShape(Role role) {
+        var required = new HashSet<String>();
+        var types = new HashMap<String, String>();
+        for (int column = 0; column < fields.size(); column++) {
+            var name = names.get(column);
+            boolean alwaysFits = !(conversions.get(column) instanceof Conversion.ExactNumber);
+            if (role != Role.HISTORY
+                    && alwaysFits
+                    && !definition.columns().get(sourceColumn(column)).nullable()) {
+                required.add(name);
+            }
+            var override = choices.typeOf(name);
+            if (override != null && isClickHouseType(override)) {
+                types.put(name, override);
+            }
+        }
+        var sortedBy = new ArrayList<>(
+                choices.effective().key().stream().filter(names::contains).toList());
+        if (role == Role.HISTORY) {
+            History.FIELDS.forEach(field -> required.add(field.name()));
+            sortedBy.add(History.FIELDS.getLast().name());
+        }
+        var layout = requireNonNullElse(choices.effective().create(), TableLayout.DEFAULTS);
+        return new MirrorShape(keyed, required, sortedBy, types, role == Role.CASCADE_STATE ? null : layout);
+    }
+
+    /** The mirror converts to those itself. The lake's types are written in lower case. */
+    private boolean isClickHouseType(String type) {
+        return choices.mirrored() && type.matches("(?s)[A-Z].*") && !type.equals("String");
     }
 
     /** All that another instance needs to make the same projection. */
@@ -192,7 +229,9 @@ public final class Projection {
             return new Conversion.Hashed();
         }
         var override = choices.typeOf(field.name());
-        return override == null ? new Conversion.Same(field.type()) : Conversion.to(override, field, table);
+        return override == null || isClickHouseType(override)
+                ? new Conversion.Same(field.type())
+                : Conversion.to(override, field, table);
     }
 
     /** A protected column that is missing may be there under another name, in the clear. */

@@ -79,6 +79,10 @@ public final class Rig {
         return postgres().url(name);
     }
 
+    public static OutsideClickHouse clickHouse() {
+        return shared(OutsideClickHouse.class, "clickhouse", () -> new OutsideClickHouse(newFolder("clickhouse")));
+    }
+
     /** A MinIO that can encrypt on the server, with the KMS key {@code test-key}. */
     public static EmbeddedMinio minio() {
         String key = "test-key:" + Base64.getEncoder().encodeToString(new byte[32]);

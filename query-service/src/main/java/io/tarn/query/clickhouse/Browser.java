@@ -120,7 +120,7 @@ public final class Browser {
         for (var grant : GRANTS) {
             var wanted = "GRANT %s ON %s".formatted(grant, scope);
             findings.add(
-                    clickHouse.rows("CHECK " + wanted).getFirst().get(0).asBoolean()
+                    clickHouse.mayHave(wanted)
                             ? new Finding(grant, Outcome.OK, "The user has it on %s.".formatted(scope), null)
                             : new Finding(
                                     grant,

@@ -109,6 +109,18 @@ public final class ClickHouse {
         }
     }
 
+    /** False if the user lacks part of a {@code GRANT ... ON ...}. A server that is too old to tell says yes. */
+    public boolean mayHave(String grant) {
+        try {
+            return rows("CHECK " + grant).getFirst().get(0).asBoolean();
+        } catch (TarnException refused) {
+            if (Failures.is(refused, "SYNTAX_ERROR")) {
+                return true;
+            }
+            throw refused;
+        }
+    }
+
     public List<JsonNode> rows(String query) {
         return rows(query, Map.of());
     }

@@ -1,0 +1,157 @@
+package io.tarn.query.mirror;
+
+import io.tarn.common.bus.Nothing;
+import io.tarn.common.stream.TableName;
+import io.tarn.common.stream.WriterEndpoints;
+import io.tarn.query.clickhouse.Quote;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+
+/** A stream's loads. Each fills a new store, whose rows have their chunk's number as their version. */
+final class Loads {
+    private static final long MOST_BYTES = 96 << 20;
+    private static final long MOST_CHUNK_BYTES = 48 << 20;
+    private static final int ROW_BITS = 36;
+
+    private final Workshop shop;
+    private final Ledger ledger;
+    private final Map<UUID, Store> stores;
+    private final Map<UUID, Load> staged = new ConcurrentHashMap<>();
+    private final AtomicInteger openChunks = new AtomicInteger();
+
+    Loads(Workshop shop, Ledger ledger, Map<UUID, Store> earlier) {
+        this.shop = shop;
+        this.ledger = ledger;
+        stores = new ConcurrentHashMap<>(earlier);
+    }
+
+    /** A load that is taken up again moves to a new store, out of reach of inserts that were under way. */
+    List<String> stage(WriterEndpoints.Stage stage) {
+        var store = shop.stores().create(stage.name(), Blueprint.of(stage.shape(), shop.options()));
+        var earlier = stores.get(stage.load());
+        var markers = earlier != null && earlier.blueprint().holdsSameRowsAs(store.blueprint())
+                ? ledger.markers(stage.load())
+                : List.<String>of();
+        if (earlier != null && !markers.isEmpty()) {
+            shop.server()
+                    .execute("INSERT INTO %s (%s, %s) SELECT %2$s, %3$s FROM %s WHERE %3$s BETWEEN 1 AND %d"
+                            .formatted(
+                                    Quote.name(store.data()),
+                                    store.blueprint().content(),
+                                    Blueprint.VERSION,
+                                    Quote.name(earlier.data()),
+                                    markers.size()));
+            store = new Store(store.data(), store.blueprint(), earlier.unmapped());
+        }
+        ledger.putLoad(stage.load(), store, markers.size());
+        stores.put(stage.load(), store);
+        staged.put(stage.load(), new Load(stage.load(), stage.name(), store));
+        if (earlier != null) {
+            shop.stores().discard(earlier);
+        }
+        return markers;
+    }
+
+    Load get(UUID id) {
+        var load = staged.get(id);
+        if (load == null) {
+            throw Turns.broken("the load %s is not staged".formatted(id));
+        }
+        return load;
+    }
+
+    void keepOnly(Set<UUID> wanted) {
+        var others = new HashMap<>(stores);
+        others.keySet().removeAll(wanted);
+        if (!others.isEmpty()) {
+            ledger.removeLoads(others.keySet());
+            others.forEach((id, store) -> {
+                stores.remove(id);
+                Optional.ofNullable(staged.remove(id)).ifPresent(load -> openChunks.addAndGet(-load.chunks.size()));
+                shop.stores().discard(store);
+            });
+        }
+    }
+
+    Stream<Store> stores() {
+        return stores.values().stream();
+    }
+
+    final class Load {
+        private final UUID id;
+        private final TableName shownAs;
+        private final Map<Integer, Chunk> chunks = new ConcurrentHashMap<>();
+        private volatile Store store;
+
+        private Load(UUID id, TableName shownAs, Store store) {
+            this.id = id;
+            this.shownAs = shownAs;
+            this.store = store;
+        }
+
+        TableName shownAs() {
+            return shownAs;
+        }
+
+        Store store() {
+            return store;
+        }
+
+        CompletableFuture<Nothing> write(WriterEndpoints.ChunkRows rows) {
+            var chunk = chunk(rows.chunk());
+            return chunk.turns.take(rows.sequence(), () -> {
+                var batch = rows.batch();
+                if (batch.unmapped() != null && !store.unmapped()) {
+                    store = new Store(store.data(), store.blueprint(), true);
+                }
+                long first = chunk.nextRow;
+                chunk.nextRow += batch.size();
+                chunk.inserts.add(batch, _ -> rows.chunk() + 1L, row -> first + row, _ -> false);
+                if (chunk.inserts.bytes() >= Math.min(MOST_CHUNK_BYTES, MOST_BYTES / Math.max(1, openChunks.get()))) {
+                    chunk.inserts.send();
+                }
+                return Nothing.NOTHING;
+            });
+        }
+
+        CompletableFuture<Nothing> end(WriterEndpoints.ChunkEnd end) {
+            var chunk = chunk(end.chunk());
+            return chunk.turns.take(end.sequence(), () -> {
+                chunk.inserts.finish();
+                if (store.unmapped()) {
+                    ledger.putLoad(id, store, Integer.MAX_VALUE);
+                }
+                ledger.putChunk(id, end.chunk(), end.marker());
+                chunks.remove(end.chunk());
+                openChunks.decrementAndGet();
+                return Nothing.NOTHING;
+            });
+        }
+
+        private Chunk chunk(int number) {
+            return chunks.computeIfAbsent(number, _ -> {
+                openChunks.incrementAndGet();
+                return new Chunk(number, new Inserts(shop, shownAs, store.blueprint(), store::data));
+            });
+        }
+    }
+
+    private static final class Chunk {
+        final Turns turns = new Turns();
+        final Inserts inserts;
+        long nextRow;
+
+        Chunk(int number, Inserts inserts) {
+            this.inserts = inserts;
+            nextRow = Long.MIN_VALUE + ((long) number << ROW_BITS);
+        }
+    }
+}
