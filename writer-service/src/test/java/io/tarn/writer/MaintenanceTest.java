@@ -2,6 +2,7 @@ package io.tarn.writer;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.tarn.common.stream.Change;
 import io.tarn.common.stream.Operation;
@@ -135,6 +136,20 @@ class MaintenanceTest extends OneTable {
 
         assertHolds(rows(10, 100, "a"));
         assertThat(summary("total-delete-files")).isZero();
+    }
+
+    @Test
+    void aStreamThatStopsCommittingStillHasItsTableTidied() {
+        createWith(rows(0, 100, "a"));
+        send(Operation.DELETE, rows(0, 10, ""));
+        commit();
+
+        lake.pass(Duration.ofDays(8));
+
+        await().atMost(Duration.ofMinutes(2)).until(() -> summary("total-delete-files") == 0);
+        send(Operation.DELETE, rows(10, 11, ""));
+        commit();
+        assertHolds(rows(11, 100, "a"));
     }
 
     @Test

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One table's compaction and expiry, and the chores that users ask for. They ride on the table's commits. */
 public final class Upkeep {
-    private static final Duration IDLE_AFTER = Duration.ofMillis(Long.getLong("tarn.upkeep.idleAfterMillis", 60_000));
+    private static final Duration IDLE_AFTER = Duration.ofSeconds(60);
     private static final Duration PAUSE_AFTER_FAILURE = Duration.ofSeconds(30);
 
     private final Maintenance maintenance;
