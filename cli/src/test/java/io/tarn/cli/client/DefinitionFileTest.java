@@ -53,7 +53,7 @@ class DefinitionFileTest {
             jobs: {j: {a: '${A}', b: '${B}${A}'}}      | not set: A, B.
             jobs:;  j: {password: hunter2;  k: {}      | from line 2
             jobs:;  j: {};  j: {}                      | line 3: 'j' appears twice
-            jobs: {j: {}};loads: {l: {}}               | line 2: the section 'loads' is not supported
+            jobs: {j: {}};views: {l: {}}               | line 2: the section 'views' is not supported
             jobs:;  - j                                | line 2: expected entries
             jobs:;  j:;    password: !hunter2          | line 3: a value that starts with '!' needs quotes
             jobs:;  j:;    password: *hunter2          | line 3

@@ -13,8 +13,11 @@ import org.jspecify.annotations.Nullable;
 @JsonSubTypes({
     @JsonSubTypes.Type(value = ConnectionSpec.Mysql.class, name = ConnectionSpec.Mysql.TYPE),
     @JsonSubTypes.Type(value = ClickHouseConnection.class, name = ClickHouseConnection.TYPE),
+    @JsonSubTypes.Type(value = S3Connection.class, name = S3Connection.TYPE),
+    @JsonSubTypes.Type(value = KafkaConnection.class, name = KafkaConnection.TYPE),
 })
-public sealed interface ConnectionSpec permits ConnectionSpec.Mysql, ClickHouseConnection {
+public sealed interface ConnectionSpec
+        permits ConnectionSpec.Mysql, ClickHouseConnection, S3Connection, KafkaConnection {
     String LAKE = "lake";
     String CLICKHOUSE = "clickhouse";
 

@@ -27,7 +27,7 @@ import software.amazon.awssdk.services.s3.model.BucketAlreadyOwnedByYouException
 import software.amazon.awssdk.services.s3.model.NoSuchBucketException;
 
 /** Opens a warehouse on S3. A local warehouse loads none of the AWS SDK. */
-final class S3Storage {
+public final class S3Storage {
     private S3Storage() {}
 
     static DelegateFileIO open(WarehouseSettings settings) {
@@ -74,7 +74,7 @@ final class S3Storage {
         return io;
     }
 
-    static S3ClientBuilder clientAt(@Nullable URI endpoint) {
+    public static S3ClientBuilder clientAt(@Nullable URI endpoint) {
         var builder = S3Client.builder().httpClientBuilder(UrlConnectionHttpClient.builder());
         if (endpoint != null) {
             // Many stores other than Amazon's know only the older checksums.

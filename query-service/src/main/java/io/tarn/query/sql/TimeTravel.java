@@ -1,17 +1,13 @@
 package io.tarn.query.sql;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.tarn.common.definition.Times;
 import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
 import io.tarn.common.query.UsedSnapshot;
 import io.tarn.query.lake.Version;
 import io.tarn.query.syntax.Reference.AsOf;
-import java.math.BigDecimal;
 import java.time.Instant;
-import java.time.LocalDate;
-import java.time.OffsetDateTime;
-import java.time.ZoneOffset;
-import java.time.format.DateTimeParseException;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
@@ -25,12 +21,12 @@ import org.apache.iceberg.util.SnapshotUtil;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the snapshot that {@code FOR SYSTEM_TIME AS OF} or {@code FOR SYSTEM_VERSION AS OF} means. */
-final class TimeTravel {
+public final class TimeTravel {
     private TimeTravel() {}
 
-    record Found(Version version, UsedSnapshot report) {}
+    public record Found(Version version, UsedSnapshot report) {}
 
-    static Found find(Version table, AsOf asOf, Map<String, JsonNode> parameters) {
+    public static Found find(Version table, AsOf asOf, Map<String, JsonNode> parameters) {
         var value = asOf.value();
         if (asOf.isParameter()) {
             var given = parameters.get(value);
@@ -45,24 +41,9 @@ final class TimeTravel {
     }
 
     static Instant time(String text) {
-        try {
-            if (text.matches("\\d{1,11}(\\.\\d{1,9})?")) {
-                return Instant.ofEpochMilli(
-                        new BigDecimal(text).movePointRight(3).longValue());
-            }
-            var iso = text.replaceFirst("^(.{10}) ", "$1T").replace(" ", "").replace("UTC", "Z");
-            if (iso.length() == "2026-01-31".length()) {
-                return LocalDate.parse(iso).atStartOfDay().toInstant(ZoneOffset.UTC);
-            }
-            return OffsetDateTime.parse(iso.matches(".*T.*[-+Z].*") ? iso : iso + "Z")
-                    .toInstant();
-        } catch (DateTimeParseException e) {
-            throw new TarnException(
-                    ErrorCode.INVALID_SQL,
-                    "'%.60s' is not a time. Write one like '2026-01-31 12:00:00' (UTC), '2026-01-31T12:00:00+01:00', or Unix seconds."
-                            .formatted(text),
-                    e);
-        }
+        return Times.parse(text)
+                .orElseThrow(() -> new TarnException(
+                        ErrorCode.INVALID_SQL, "'%.60s' is not a time. %s".formatted(text, Times.FORMS)));
     }
 
     /** The log knows of roll-backs, but it loses all before a snapshot that has expired. */
