@@ -9,6 +9,13 @@
   </parent>
   <artifactId>tarn-cli</artifactId>
 
+  <properties>
+    <hadoop.version>3.4.3</hadoop.version>
+    <!-- The one that Iceberg is built with. -->
+    <hive.version>2.3.10</hive.version>
+    <hive.folder>${project.build.directory}/hive</hive.folder>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.tarn</groupId>
@@ -70,6 +77,47 @@
         <targetPath>io/tarn/cli/demo</targetPath>
       </resource>
     </resources>
+    <plugins>
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <version>3.11.0</version>
+        <executions>
+          <!-- No dependencies of Tarn's: a class loader of their own reads these. They are all that a metastore's client needs. -->
+          <execution>
+            <id>hive</id>
+            <phase>none</phase>
+            <goals>
+              <goal>copy</goal>
+            </goals>
+            <configuration>
+              <outputDirectory>${hive.folder}</outputDirectory>
+              <artifactItems>
+                <artifactItem><groupId>org.apache.iceberg</groupId><artifactId>iceberg-hive-metastore</artifactId><version>${iceberg.version}</version></artifactItem>
+                <artifactItem><groupId>org.apache.hive</groupId><artifactId>hive-metastore</artifactId><version>${hive.version}</version></artifactItem>
+                <artifactItem><groupId>org.apache.hive</groupId><artifactId>hive-common</artifactId><version>${hive.version}</version></artifactItem>
+                <artifactItem><groupId>org.apache.hive</groupId><artifactId>hive-serde</artifactId><version>${hive.version}</version></artifactItem>
+                <artifactItem><groupId>org.apache.hive.shims</groupId><artifactId>hive-shims-common</artifactId><version>${hive.version}</version></artifactItem>
+                <artifactItem><groupId>org.apache.hive.shims</groupId><artifactId>hive-shims-0.23</artifactId><version>${hive.version}</version></artifactItem>
+                <artifactItem><groupId>org.apache.thrift</groupId><artifactId>libthrift</artifactId><version>0.16.0</version></artifactItem>
+                <artifactItem><groupId>org.apache.thrift</groupId><artifactId>libfb303</artifactId><version>0.9.3</version></artifactItem>
+                <artifactItem><groupId>org.apache.hadoop</groupId><artifactId>hadoop-common</artifactId><version>${hadoop.version}</version></artifactItem>
+                <artifactItem><groupId>org.apache.hadoop</groupId><artifactId>hadoop-auth</artifactId><version>${hadoop.version}</version></artifactItem>
+                <artifactItem><groupId>org.apache.hadoop</groupId><artifactId>hadoop-mapreduce-client-core</artifactId><version>${hadoop.version}</version></artifactItem>
+                <artifactItem><groupId>org.apache.hadoop.thirdparty</groupId><artifactId>hadoop-shaded-guava</artifactId><version>1.5.0</version></artifactItem>
+                <artifactItem><groupId>com.fasterxml.woodstox</groupId><artifactId>woodstox-core</artifactId><version>7.1.0</version></artifactItem>
+                <artifactItem><groupId>org.codehaus.woodstox</groupId><artifactId>stax2-api</artifactId><version>4.2.2</version></artifactItem>
+                <artifactItem><groupId>org.apache.commons</groupId><artifactId>commons-collections4</artifactId><version>4.5.0</version></artifactItem>
+                <artifactItem><groupId>org.apache.commons</groupId><artifactId>commons-configuration2</artifactId><version>2.10.1</version></artifactItem>
+                <artifactItem><groupId>org.apache.commons</groupId><artifactId>commons-lang3</artifactId><version>3.20.0</version></artifactItem>
+                <artifactItem><groupId>commons-lang</groupId><artifactId>commons-lang</artifactId><version>2.6</version></artifactItem>
+                <artifactItem><groupId>commons-logging</groupId><artifactId>commons-logging</artifactId><version>1.3.0</version></artifactItem>
+                <artifactItem><groupId>com.google.guava</groupId><artifactId>guava</artifactId><version>33.4.8-jre</version></artifactItem>
+              </artifactItems>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
   </build>
 
   <profiles>
@@ -81,12 +129,18 @@
           <name>tarn.libraries</name>
         </property>
       </activation>
+      <properties>
+        <hive.folder>${tarn.libraries}/hive</hive.folder>
+      </properties>
       <build>
         <plugins>
           <plugin>
             <artifactId>maven-dependency-plugin</artifactId>
-            <version>3.11.0</version>
             <executions>
+              <execution>
+                <id>hive</id>
+                <phase>package</phase>
+              </execution>
               <execution>
                 <phase>package</phase>
                 <goals>
