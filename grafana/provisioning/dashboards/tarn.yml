@@ -1,0 +1,7 @@
+apiVersion: 1
+providers:
+  - name: tarn
+    folder: Tarn
+    type: file
+    options:
+      path: /var/lib/grafana/dashboards
