@@ -1,5 +1,12 @@
 package io.tarn.catalog;
 
+import java.time.Duration;
+import io.tarn.catalog.store.Kind;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import io.tarn.common.service.Blocking;
+import io.tarn.catalog.rest.Receipts;
+import io.tarn.catalog.store.Store;
 import static java.util.Objects.requireNonNull;
 
 import io.micrometer.core.instrument.Timer;
@@ -7,7 +14,6 @@ import io.tarn.catalog.rest.RestCatalog;
 import io.tarn.catalog.store.Commits;
 import io.tarn.catalog.store.MetadataFiles;
 import io.tarn.catalog.store.Page;
-import io.tarn.catalog.store.Tables;
 import io.tarn.catalog.stream.Pins;
 import io.tarn.catalog.stream.Streams;
 import io.tarn.common.catalog.CatalogEndpoints;
@@ -20,6 +26,9 @@ import org.apache.iceberg.catalog.Namespace;
 
 /** Tarn's Iceberg catalog: on the bus for its own services, and over REST for every engine. */
 public final class CatalogService extends VerticleBase {
+    private static final Logger LOG = LoggerFactory.getLogger(CatalogService.class);
+    private static final Duration SWEEP = Duration.ofMinutes(10);
+
     private final ServiceContext services;
 
     public CatalogService(ServiceContext services) {
@@ -29,10 +38,11 @@ public final class CatalogService extends VerticleBase {
     @Override
     public Future<?> start() {
         var database = services.database();
-        var files = new MetadataFiles(services.warehouse());
-        var commits = new Commits(database, files, names -> services.bus().publish(CatalogEndpoints.CHANGED, names));
-        var tables = new Tables(database, files);
-        var streams = new Streams(database, services.leases(), files, commits);
+        var store = Store.of(services);
+        var streams = new Streams(database, services.leases(), store.files(), store.commits());
+        var receipts = new Receipts(database);
+        vertx.setPeriodic(SWEEP.toMillis(), _ -> Blocking.run(receipts::forgetOld)
+                .onFailure(failure -> LOG.warn("Old idempotency keys were not removed: {}", failure.getMessage())));
         var commitTime = Timer.builder("tarn.catalog.commit")
                 .description("Commits of jobs and layers")
                 .register(services.metrics());
@@ -43,14 +53,14 @@ public final class CatalogService extends VerticleBase {
                 CatalogEndpoints.COMMIT, commit -> requireNonNull(commitTime.record(() -> streams.commit(commit))));
         bus.serveBlocking(CatalogEndpoints.MAINTAIN, streams::maintain);
         bus.serveBlocking(CatalogEndpoints.PURGE_STREAM, streams::purge);
-        bus.serveBlocking(CatalogEndpoints.PIN, new Pins(database, files)::pin);
-        bus.serveBlocking(CatalogEndpoints.LIST_TABLES, namespace -> tables.list(Namespace.of(namespace), Page.ALL));
-        bus.serveBlocking(CatalogEndpoints.ALL_TABLES, _ -> tables.all());
+        bus.serveBlocking(CatalogEndpoints.PIN, new Pins(database, store.files())::pin);
+        bus.serveBlocking(CatalogEndpoints.LIST_TABLES, namespace -> store.entries().list(Kind.TABLE, Namespace.of(namespace), Page.ALL));
+        bus.serveBlocking(CatalogEndpoints.ALL_TABLES, _ -> store.entries().allTables());
         return HttpPort.listen(
                 services,
                 services.settings().catalogPort(),
                 "TARN_CATALOG_PORT",
-                RestCatalog.routes(services, tables, files, commits),
+                RestCatalog.routes(services, store, receipts),
                 HttpServerRequest.DEFAULT_INVALID_REQUEST_HANDLER);
     }
 }

@@ -1,12 +1,11 @@
 package io.tarn.catalog.rest;
 
-import io.tarn.catalog.store.Names;
-import io.tarn.catalog.store.Namespaces;
-import io.tarn.common.bus.Nothing;
-import io.tarn.common.problem.TarnException;
 import java.util.Map;
-import java.util.Objects;
+import io.tarn.catalog.store.Names;
 import org.apache.iceberg.catalog.Namespace;
+import io.tarn.catalog.store.Namespaces;
+import java.util.Objects;
+import io.tarn.common.problem.TarnException;
 import org.apache.iceberg.rest.requests.CreateNamespaceRequest;
 import org.apache.iceberg.rest.requests.UpdateNamespacePropertiesRequest;
 import org.apache.iceberg.rest.responses.CreateNamespaceResponse;
@@ -17,59 +16,74 @@ import org.apache.iceberg.rest.responses.UpdateNamespacePropertiesResponse;
 /** The spec's namespace endpoints. */
 final class NamespaceCalls {
     private final Namespaces namespaces;
+    private final Receipts receipts;
 
-    NamespaceCalls(Namespaces namespaces) {
+    NamespaceCalls(Namespaces namespaces, Receipts receipts) {
         this.namespaces = namespaces;
+        this.receipts = receipts;
     }
 
-    ListNamespacesResponse list(RestCall call) {
+    Reply list(RestCall call) {
         var parent = call.query("parent").isEmpty() ? Namespace.empty() : Names.namespace(call.query("parent"));
-        var children = namespaces.children(parent, call.page());
-        return ListNamespacesResponse.builder()
+        if (!parent.isEmpty()) {
+            call.caller().requireSight(parent);
+        }
+        var rights = call.caller().rights();
+        var children = namespaces.children(parent, rights.mayRead(parent) ? null : rights.waysDownFrom(parent), call.page());
+        return Reply.of(ListNamespacesResponse.builder()
                 .addAll(children)
                 .nextPageToken(call.nextPageToken(children.stream()
                         .map(child -> child.level(parent.length()))
                         .toList()))
-                .build();
+                .build());
     }
 
-    CreateNamespaceResponse create(RestCall call) {
+    Reply create(RestCall call) {
         var request = call.body(CreateNamespaceRequest.class);
-        namespaces.create(request.namespace(), withoutNulls(request.properties()));
-        return CreateNamespaceResponse.builder()
-                .withNamespace(request.namespace())
-                .setProperties(request.properties())
-                .build();
+        call.caller().requireWrite(request.namespace());
+        return receipts.transaction(call, sql -> {
+            Namespaces.create(sql, request.namespace(), withoutNulls(request.properties()));
+            return Reply.of(CreateNamespaceResponse.builder()
+                    .withNamespace(request.namespace())
+                    .setProperties(request.properties())
+                    .build());
+        });
     }
 
-    GetNamespaceResponse load(RestCall call) {
-        return GetNamespaceResponse.builder()
-                .withNamespace(call.namespace())
-                .setProperties(namespaces.properties(call.namespace()))
-                .build();
+    Reply load(RestCall call) {
+        var namespace = call.visibleNamespace();
+        var properties = namespaces.properties(namespace);
+        return Reply.of(GetNamespaceResponse.builder()
+                .withNamespace(namespace)
+                .setProperties(call.caller().rights().mayRead(namespace) ? properties : Map.of())
+                .build());
     }
 
-    Nothing exists(RestCall call) {
-        namespaces.requireExists(call.namespace());
-        return Nothing.NOTHING;
+    Reply exists(RestCall call) {
+        namespaces.requireExists(call.visibleNamespace());
+        return Reply.EMPTY;
     }
 
-    UpdateNamespacePropertiesResponse update(RestCall call) {
+    Reply update(RestCall call) {
+        var namespace = call.namespaceToWrite();
         var request = call.body(UpdateNamespacePropertiesRequest.class);
         var removals = request.removals().stream().filter(Objects::nonNull).toList();
-        var before = namespaces.update(call.namespace(), withoutNulls(request.updates()), removals);
-        return UpdateNamespacePropertiesResponse.builder()
-                .addUpdated(request.updates().keySet())
-                .addRemoved(removals.stream().filter(before::containsKey).toList())
-                .addMissing(removals.stream()
-                        .filter(key -> !before.containsKey(key))
-                        .toList())
-                .build();
+        return receipts.transaction(call, sql -> {
+            var before = Namespaces.update(sql, namespace, withoutNulls(request.updates()), removals);
+            return Reply.of(UpdateNamespacePropertiesResponse.builder()
+                    .addUpdated(request.updates().keySet())
+                    .addRemoved(removals.stream().filter(before::containsKey).toList())
+                    .addMissing(removals.stream().filter(key -> !before.containsKey(key)).toList())
+                    .build());
+        });
     }
 
-    Nothing drop(RestCall call) {
-        namespaces.drop(call.namespace());
-        return Nothing.NOTHING;
+    Reply drop(RestCall call) {
+        var namespace = call.namespaceToWrite();
+        return receipts.transaction(call, sql -> {
+            Namespaces.drop(sql, namespace);
+            return Reply.EMPTY;
+        });
     }
 
     static Map<String, String> withoutNulls(Map<String, String> properties) {

@@ -10,6 +10,8 @@ import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.NamespaceNotEmptyException;
 import org.apache.iceberg.exceptions.NoSuchNamespaceException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
+import org.apache.iceberg.exceptions.NoSuchViewException;
+import org.apache.iceberg.exceptions.NotFoundException;
 import org.apache.iceberg.exceptions.UnprocessableEntityException;
 import org.apache.iceberg.exceptions.ValidationException;
 import org.apache.iceberg.rest.responses.ErrorResponse;
@@ -19,28 +21,39 @@ import org.slf4j.LoggerFactory;
 /** Failures in the spec's shape. Clients choose their exception by its status and type. */
 final class RestErrors {
     private static final Logger LOG = LoggerFactory.getLogger(RestErrors.class);
+    private static final int LONGEST_MESSAGE = 2_000;
 
     private RestErrors() {}
 
     static void reply(RoutingContext http, int status) {
         var error = http.failure() == null || status != 500 ? ofRouter(http, status) : of(http.failure());
-        if (error.code() == 500) {
-            LOG.error("{} {} failed", http.request().method(), http.request().path(), http.failure());
-        }
         if (!http.response().ended()) {
-            new RestCall(http).reply(error.code(), error);
+            error.sendTo(http.response());
         }
     }
 
-    private static ErrorResponse of(Throwable failure) {
+    /** If PostgreSQL fell silent the change may have been made, and some clients take a 503 to mean that it was not. */
+    static Reply ofChange(Throwable failure) {
+        var problem = TarnException.from(failure);
+        return problem.code() == ErrorCode.UNAVAILABLE ? outcomeUnknown(problem.detail()) : of(failure);
+    }
+
+    static Reply outcomeUnknown(String why) {
+        return error(500, "CommitStateUnknownException", why);
+    }
+
+    private static Reply of(Throwable failure) {
         return switch (failure) {
-            case NoSuchNamespaceException _, NoSuchTableException _ -> named(404, failure);
+            case NoSuchNamespaceException _, NoSuchTableException _, NoSuchViewException _, NotFoundException _ -> named(404, failure);
             case AlreadyExistsException _, CommitFailedException _, NamespaceNotEmptyException _ -> named(409, failure);
             case UnprocessableEntityException _ -> named(422, failure);
             case IllegalArgumentException _, ValidationException _, UnsupportedOperationException _ ->
                 named(400, failure);
             default -> {
                 var problem = TarnException.from(failure);
+                if (problem.code() == ErrorCode.INTERNAL) {
+                    LOG.error("A request to the catalog failed", failure);
+                }
                 yield error(problem.code().httpStatus(), type(problem.code()), problem.detail());
             }
         };
@@ -58,7 +71,7 @@ final class RestErrors {
         };
     }
 
-    private static ErrorResponse ofRouter(RoutingContext http, int status) {
+    private static Reply ofRouter(RoutingContext http, int status) {
         return switch (status) {
             case 404, 405 ->
                 error(
@@ -77,18 +90,20 @@ final class RestErrors {
         };
     }
 
-    private static ErrorResponse named(int status, Throwable failure) {
+    private static Reply named(int status, Throwable failure) {
         return error(
                 status,
                 failure.getClass().getSimpleName(),
                 requireNonNullElse(failure.getMessage(), failure.toString()));
     }
 
-    private static ErrorResponse error(int status, String type, String message) {
-        return ErrorResponse.builder()
-                .responseCode(status)
-                .withType(type)
-                .withMessage(message)
-                .build();
+    static Reply error(int status, String type, String message) {
+        return Reply.of(
+                status,
+                ErrorResponse.builder()
+                        .responseCode(status)
+                        .withType(type)
+                        .withMessage(message.substring(0, Math.min(message.length(), LONGEST_MESSAGE)))
+                        .build());
     }
 }

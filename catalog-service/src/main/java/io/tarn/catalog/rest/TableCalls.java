@@ -1,107 +1,85 @@
 package io.tarn.catalog.rest;
 
-import io.tarn.catalog.store.Namespaces;
-import io.tarn.catalog.store.Tables;
-import io.tarn.common.bus.Nothing;
-import io.tarn.common.catalog.CatalogEndpoints.ListedTable;
+import io.tarn.catalog.store.Entry;
+import io.tarn.common.problem.ErrorCode;
+import io.tarn.catalog.store.Kind;
 import java.util.List;
-import org.apache.iceberg.TableMetadata;
+import io.tarn.catalog.access.StorageAccess;
+import io.tarn.catalog.store.Store;
 import org.apache.iceberg.catalog.TableIdentifier;
+import io.tarn.common.problem.TarnException;
+import org.apache.iceberg.rest.requests.UpdateTableRequest;
 import org.apache.iceberg.rest.requests.CommitTransactionRequest;
 import org.apache.iceberg.rest.requests.CreateTableRequest;
 import org.apache.iceberg.rest.requests.RegisterTableRequest;
-import org.apache.iceberg.rest.requests.RenameTableRequest;
 import org.apache.iceberg.rest.requests.ReportMetricsRequest;
-import org.apache.iceberg.rest.requests.UpdateTableRequest;
-import org.apache.iceberg.rest.responses.ListTablesResponse;
-import org.apache.iceberg.rest.responses.LoadTableResponse;
 
 /** The spec's table endpoints. */
 final class TableCalls {
-    private final Namespaces namespaces;
-    private final Tables tables;
+    private final Store store;
     private final EngineCommits commits;
+    private final TableReplies replies;
 
-    TableCalls(Namespaces namespaces, Tables tables, EngineCommits commits) {
-        this.namespaces = namespaces;
-        this.tables = tables;
-        this.commits = commits;
+    TableCalls(Store store, StorageAccess storage) {
+        this.store = store;
+        commits = new EngineCommits(store);
+        replies = new TableReplies(storage, store.files());
     }
 
-    ListTablesResponse list(RestCall call) {
-        var namespace = call.namespace();
-        namespaces.requireExists(namespace);
-        var names = tables.list(namespace, call.page()).stream()
-                .map(ListedTable::name)
-                .toList();
-        return ListTablesResponse.builder()
-                .addAll(names.stream()
-                        .map(name -> TableIdentifier.of(namespace, name))
-                        .toList())
-                .nextPageToken(call.nextPageToken(names))
-                .build();
+    Reply create(RestCall call) {
+        var namespace = call.namespaceToWrite();
+        var request = call.body(CreateTableRequest.class);
+        var name = TableIdentifier.of(namespace, request.name());
+        return replies.created(call, name, commits.create(call, name, request));
     }
 
-    LoadTableResponse create(RestCall call) {
-        return loaded(commits.create(call.namespace(), call.body(CreateTableRequest.class)));
+    Reply register(RestCall call) {
+        var namespace = call.namespaceToWrite();
+        var request = call.body(RegisterTableRequest.class);
+        var name = TableIdentifier.of(namespace, request.name());
+        var replaced = store.entries().find(name).filter(entry -> entry.kind() == Kind.TABLE && request.overwrite());
+        replaced.map(Entry::stream).ifPresent(stream -> {
+            throw new TarnException(
+                    ErrorCode.TABLE_NOT_OWNED,
+                    "%s is written by '%s'. Drop or rename it first.".formatted(name, stream));
+        });
+        new Registrations(store)
+                .register(
+                        call,
+                        Kind.TABLE,
+                        name,
+                        replaced.map(Entry::metadataLocation).orElse(null),
+                        request.metadataLocation(),
+                        file -> store.files().table(file).metadata().location());
+        return replies.created(call, name, store.files().table(request.metadataLocation()));
     }
 
-    LoadTableResponse register(RestCall call) {
-        return loaded(commits.register(call.namespace(), call.body(RegisterTableRequest.class)));
+    Reply load(RestCall call) {
+        var name = call.nameToRead();
+        return replies.loaded(call, name, store.entries().get(Kind.TABLE, name));
     }
 
-    LoadTableResponse load(RestCall call) {
-        var metadata = tables.load(call.table());
-        return loaded(
-                call.query("snapshots").equalsIgnoreCase("refs")
-                        ? TableMetadata.buildFrom(metadata)
-                                .withMetadataLocation(metadata.metadataFileLocation())
-                                .suppressHistoricalSnapshots()
-                                .build()
-                        : metadata);
+    Reply credentials(RestCall call) {
+        var name = call.nameToRead();
+        return replies.credentials(call, name, store.entries().get(Kind.TABLE, name));
     }
 
-    Nothing exists(RestCall call) {
-        if (tables.metadataLocation(call.table()).isEmpty()) {
-            throw Tables.missing(call.table());
-        }
-        return Nothing.NOTHING;
-    }
-
-    LoadTableResponse commit(RestCall call) {
+    Reply commit(RestCall call) {
+        var name = call.nameToWrite();
         var request = call.body(UpdateTableRequest.class);
-        return loaded(commits.commit(
-                        List.of(UpdateTableRequest.create(call.table(), request.requirements(), request.updates())))
-                .getFirst());
+        var named = UpdateTableRequest.create(name, request.requirements(), request.updates());
+        return replies.committed(name, Updates.inTurn(name, () -> commits.commit(call, List.of(named))).getFirst());
     }
 
-    Nothing commitTransaction(RestCall call) {
-        commits.commit(call.body(CommitTransactionRequest.class).tableChanges());
-        return Nothing.NOTHING;
-    }
-
-    Nothing rename(RestCall call) {
-        var request = call.body(RenameTableRequest.class);
-        tables.rename(request.source(), request.destination());
-        return Nothing.NOTHING;
-    }
-
-    Nothing drop(RestCall call) {
-        if (Boolean.parseBoolean(call.query("purgeRequested"))) {
-            tables.purge(call.table());
-        } else {
-            tables.drop(call.table());
-        }
-        return Nothing.NOTHING;
+    Reply commitTransaction(RestCall call) {
+        commits.commit(call, call.body(CommitTransactionRequest.class).tableChanges());
+        return Reply.EMPTY;
     }
 
     /** Engines send a report after each scan and commit. Tarn checks it and keeps nothing. */
-    Nothing reportMetrics(RestCall call) {
+    Reply reportMetrics(RestCall call) {
+        store.entries().get(Kind.TABLE, call.nameToRead());
         call.body(ReportMetricsRequest.class);
-        return exists(call);
-    }
-
-    private static LoadTableResponse loaded(TableMetadata metadata) {
-        return LoadTableResponse.builder().withTableMetadata(metadata).build();
+        return Reply.EMPTY;
     }
 }

@@ -1,5 +1,6 @@
 package io.tarn.catalog.store;
 
+import org.apache.iceberg.catalog.TableIdentifier;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
@@ -14,19 +15,20 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
-import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.view.ViewMetadata;
 import org.jspecify.annotations.Nullable;
 
-/** The one way in which tables change: write their metadata files, then swap the pointers in one transaction. */
+/** The one way in which tables and views change: write their metadata files, then swap the pointers in one transaction. */
 public final class Commits {
     private static final String CHANGES = """
-            unnest($2::text[], $3::text[], $4::text[], $5::text[], $6::text[], $7::integer[])
-            AS c (namespace, name, location, metadata_location, base_location, stream_table)""";
+            unnest($2::text[], $3::text[], $4::text[], $5::text[], $6::text[], $7::integer[], $8::text[])
+            AS c (namespace, name, location, metadata_location, base_location, stream_table, kind)""";
     private static final String INSERT = """
-            INSERT INTO tables (namespace, name, location, metadata_location, stream, stream_table)
-            SELECT namespace, name, location, metadata_location, $1, stream_table FROM %s""".formatted(CHANGES);
+            INSERT INTO tables (namespace, name, location, metadata_location, stream, stream_table, kind)
+            SELECT namespace, name, location, metadata_location, $1, stream_table, kind FROM %s""".formatted(CHANGES);
     private static final String UPDATE = """
-            UPDATE tables t SET namespace = c.namespace, name = c.name, location = c.location, metadata_location = c.metadata_location
+            UPDATE tables t SET namespace = c.namespace, name = c.name, location = c.location, metadata_location = c.metadata_location,
+              former_locations = array_remove(t.former_locations || t.location, c.location)
             FROM %s WHERE t.metadata_location = c.base_location AND\s""".formatted(CHANGES);
     private static final String BY_NAME = "t.namespace = c.namespace AND t.name = c.name AND $1::text IS NULL";
     private static final String BY_NUMBER = "t.stream = $1 AND t.stream_table = c.stream_table";
@@ -51,29 +53,45 @@ public final class Commits {
      * @param stream the one that owns the tables; null for another engine, which finds them by name
      * @return the tables' metadata, in the order of the changes
      */
-    public List<TableMetadata> commit(@Nullable String stream, List<TableChange> changes, Steps steps) {
-        var written = MetadataFiles.sideBySide(
-                changes,
-                change -> change.keepsItsFile()
-                        ? change
-                        : change.with(files.write(change.metadata(), change.baseLocation())));
-        var withNewFile =
-                written.stream().filter(change -> !change.keepsItsFile()).toList();
+    public List<TableFile> commit(@Nullable String stream, List<TableChange> changes, Steps steps) {
+        record Written(Pointer pointer, TableFile file) {}
+        var written = MetadataFiles.sideBySide(changes, change -> {
+            var file = change.keepsItsFile()
+                    ? files.table(change.metadata().metadataFileLocation())
+                    : files.write(change.metadata(), change.baseLocation());
+            return new Written(change.pointerTo(file), file);
+        });
+        pointOrDiscard(stream, written.stream().map(Written::pointer).toList(), steps);
+        return MetadataFiles.sideBySide(written, table -> {
+            var base = table.pointer().baseLocation();
+            if (base != null && table.pointer().hasNewFile()) {
+                files.retire(base, table.file().metadata());
+            }
+            return table.file();
+        });
+    }
+
+    /** @return the location of the view's new metadata file */
+    public String commitView(TableIdentifier name, @Nullable String baseLocation, ViewMetadata view, Steps steps) {
+        var file = files.write(view, baseLocation);
+        pointOrDiscard(null, List.of(new Pointer(Kind.VIEW, name, baseLocation, view.location(), file, null)), steps);
+        return file;
+    }
+
+    private void pointOrDiscard(@Nullable String stream, List<Pointer> changes, Steps steps) {
         try {
-            point(stream, written, steps);
+            point(stream, changes, steps);
         } catch (TarnException e) {
             // If PostgreSQL did not answer, the commit may have landed.
             if (e.code() != ErrorCode.UNAVAILABLE) {
-                withNewFile.forEach(change -> files.delete(change.metadata().metadataFileLocation()));
+                changes.stream().filter(Pointer::hasNewFile).map(Pointer::metadataLocation).forEach(files::delete);
             }
             throw e;
         }
-        MetadataFiles.sideBySide(withNewFile, this::retireBase);
-        return written.stream().map(TableChange::metadata).toList();
     }
 
-    /** Points the tables at metadata files that exist. */
-    public void point(@Nullable String stream, List<TableChange> changes, Steps steps) {
+    /** Points the names at metadata files that exist. */
+    public void point(@Nullable String stream, List<Pointer> changes, Steps steps) {
         try {
             database.transaction(sql -> {
                 steps.beforeSwap().accept(sql);
@@ -87,7 +105,7 @@ public final class Commits {
                         sql,
                         INSERT,
                         stream,
-                        changes.stream().filter(TableChange::isNew).toList());
+                        changes.stream().filter(Pointer::isNew).toList());
                 steps.afterSwap().accept(sql);
                 return Nothing.NOTHING;
             });
@@ -103,34 +121,28 @@ public final class Commits {
                 .collect(toSet()));
     }
 
-    private TableChange retireBase(TableChange change) {
-        if (change.baseLocation() != null) {
-            files.retire(change.baseLocation(), change.metadata());
-        }
-        return change;
-    }
-
-    private static void swap(Sql sql, String statement, @Nullable String stream, List<TableChange> changes) {
+    private static void swap(Sql sql, String statement, @Nullable String stream, List<Pointer> changes) {
         if (!changes.isEmpty() && sql.update(statement, parameters(stream, changes)) != changes.size()) {
             throw conflict(changes);
         }
     }
 
-    private static @Nullable Object[] parameters(@Nullable String stream, List<TableChange> changes) {
+    private static @Nullable Object[] parameters(@Nullable String stream, List<Pointer> changes) {
         return new @Nullable Object[] {
             stream,
             changes.stream().map(change -> Names.key(change.name().namespace())).toArray(String[]::new),
             changes.stream().map(change -> Names.table(change.name())).toArray(String[]::new),
-            changes.stream().map(change -> change.metadata().location()).toArray(String[]::new),
+            changes.stream().map(Pointer::location).toArray(String[]::new),
             changes.stream()
-                    .map(change -> change.metadata().metadataFileLocation())
+                    .map(Pointer::metadataLocation)
                     .toArray(String[]::new),
-            changes.stream().map(TableChange::baseLocation).toArray(String[]::new),
-            changes.stream().map(TableChange::streamTable).toArray(Integer[]::new)
+            changes.stream().map(Pointer::baseLocation).toArray(String[]::new),
+            changes.stream().map(Pointer::streamTable).toArray(Integer[]::new),
+            changes.stream().map(change -> change.kind().name()).toArray(String[]::new)
         };
     }
 
-    private TarnException nameTaken(@Nullable String stream, List<TableChange> changes) {
+    private TarnException nameTaken(@Nullable String stream, List<Pointer> changes) {
         return database.first("""
                         SELECT t.namespace, t.name FROM tables t JOIN %s ON t.namespace = c.namespace AND t.name = c.name
                         WHERE t.metadata_location IS DISTINCT FROM c.base_location
@@ -142,7 +154,7 @@ public final class Commits {
                 .orElseGet(() -> conflict(changes));
     }
 
-    private static TarnException conflict(List<TableChange> changes) {
+    private static TarnException conflict(List<Pointer> changes) {
         var names = changes.stream()
                 .limit(5)
                 .map(change -> change.name().toString())

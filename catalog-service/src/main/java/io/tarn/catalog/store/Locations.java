@@ -1,60 +1,95 @@
 package io.tarn.catalog.store;
 
-import io.tarn.common.problem.TarnException;
-import io.tarn.common.state.Sql;
-import io.tarn.common.stream.TableName;
-import io.tarn.common.warehouse.Warehouse;
+import java.util.List;
+import io.tarn.common.definition.CatalogRights;
+import java.util.function.Consumer;
+import io.tarn.common.state.Database;
+import java.util.stream.IntStream;
+import org.apache.iceberg.catalog.Namespace;
 import java.util.regex.Pattern;
+import io.tarn.common.state.Sql;
 import org.apache.iceberg.catalog.TableIdentifier;
-
-/** Keeps each table in a folder of its own inside the warehouse, so that purging one never touches another. */
+import io.tarn.common.stream.TableName;
+import io.tarn.common.problem.TarnException;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import io.tarn.common.warehouse.Warehouse;
+/** Keeps each table and view in a folder of its own inside the warehouse, so that none can reach into another. */
 public final class Locations {
-    private static final int LONGEST = 900;
-    private static final Pattern ODD_PATH = Pattern.compile("//|/\\.{1,2}(/|$)|\\p{Cntrl}");
+    private static final int LONGEST_BYTES = 900;
+    /** What some store, engine or access policy would not take as it is written. */
+    private static final Pattern ODD_PATH = Pattern.compile("/(\\.{0,2})(/|$)|[\\p{Cntrl}\\\\*?$#%]");
 
+    /** A name that starts with the folder and a slash sorts before the folder and a 0. */
+    private static final String OVERLAP = """
+            SELECT FROM tables WHERE (namespace, name) <> ($1, $2) AND location = ANY ($4)
+            UNION ALL
+            SELECT FROM tables WHERE (namespace, name) <> ($1, $2) AND location > $3 || '/' AND location < $3 || '0'
+            UNION ALL
+            SELECT FROM tables, unnest(former_locations) AS former WHERE (namespace, name) <> ($1, $2)
+            AND former_locations <> '{}' AND (former = ANY ($4) OR starts_with(former, $3 || '/'))""";
+
+    private final Database database;
     private final Warehouse warehouse;
 
-    public Locations(Warehouse warehouse) {
+    public Locations(Database database, Warehouse warehouse) {
+        this.database = database;
         this.warehouse = warehouse;
     }
 
-    public String fresh(TableIdentifier table) {
-        return warehouse.newTableLocation(new TableName(table.namespace().toString(), table.name()));
+    /** It needs no check, since it is random and no table can be around it. */
+    public String fresh(TableIdentifier name) {
+        return warehouse.newTableLocation(new TableName(name.namespace().toString(), name.name()));
     }
 
-    public void requireInWarehouse(String location) {
-        if (!isInside(warehouse.location(), location) || location.length() > LONGEST) {
+    /**
+     * Checks a location that a client chose, before anything is read or written there.
+     *
+     * @return the check to repeat in the commit's transaction, where no other can race it
+     */
+    public Consumer<Sql> claim(TableIdentifier name, String location, CatalogRights rights) {
+        // Other namespaces' folders may hold dropped tables, which are not this client's to read or purge.
+        var allowed = rights.mayWrite(Namespace.empty())
+                ? warehouse.location()
+                : fresh(name).replaceFirst("/[^/]+$", "");
+        if (!isInside(allowed, location)) {
             throw TarnException.invalid(
                     "the location '%s' is not a plain path inside the warehouse. Choose one under %s/."
-                            .formatted(location, warehouse.location()));
+                            .formatted(location, allowed));
         }
-    }
-
-    /** In a transaction, other checks wait for its end. */
-    public void requireFree(Sql sql, TableIdentifier table, String location) {
-        requireInWarehouse(location);
         // A folder at the top could later receive a namespace's tables.
         if (location.indexOf('/', warehouse.location().length() + 1) < 0) {
             throw TarnException.invalid(
-                    "the location '%s' is at the top of the warehouse, where namespaces go. Choose one like %s/%s/%s."
-                            .formatted(location, warehouse.location(), table.namespace(), table.name()));
+                    "the location '%s' is at the top of the warehouse, where namespaces go. Choose one like %s."
+                            .formatted(location, fresh(name)));
         }
-        sql.execute("SELECT 1 FROM pg_advisory_xact_lock(hashtext('tarn table locations'))");
-        var other = sql.first("""
-                SELECT namespace, name FROM tables WHERE (namespace, name) <> ($1, $2)
-                AND (starts_with(location || '/', $3) OR starts_with($3, location || '/')) LIMIT 1""", Names.key(table.namespace()), Names.table(table), location + "/");
-        if (other.isPresent()) {
-            throw TarnException.invalid(
-                    "the location '%s' overlaps that of the table %s.%s. Choose another, or leave it out."
-                            .formatted(
-                                    location,
-                                    Names.namespace(other.get().getString(0)),
-                                    other.get().getString(1)));
-        }
+        requireApart(database, name, location);
+        return transaction -> {
+            transaction.execute("SELECT 1 FROM pg_advisory_xact_lock(hashtext('tarn table locations'))");
+            requireApart(transaction, name, location);
+        };
     }
 
-    static boolean isInside(String folder, String location) {
+    /** @param own the table's present or fresh location, which needs no check */
+    public List<Consumer<Sql>> claimIfOther(TableIdentifier name, String own, String wanted, CatalogRights rights) {
+        return wanted.equals(own) ? List.of() : List.of(claim(name, wanted, rights));
+    }
+
+    public static boolean isInside(String folder, String location) {
         return location.startsWith(folder + "/")
+                && location.getBytes(UTF_8).length <= LONGEST_BYTES
                 && !ODD_PATH.matcher(location.substring(folder.length())).find();
+    }
+
+    private static void requireApart(Sql sql, TableIdentifier name, String location) {
+        var itAndItsParents = IntStream.rangeClosed(1, location.length())
+                .filter(end -> end == location.length() || location.charAt(end) == '/')
+                .mapToObj(end -> location.substring(0, end))
+                .toArray(String[]::new);
+        if (sql.first(OVERLAP + " LIMIT 1", Names.key(name.namespace()), Names.table(name), location, itAndItsParents)
+                .isPresent()) {
+            throw TarnException.invalid(
+                    "the location '%s' overlaps that of another table or view. Choose another, or leave it out."
+                            .formatted(location));
+        }
     }
 }

@@ -28,18 +28,15 @@ public final class Namespaces {
     }
 
     /** Missing parents are created too. */
-    public void create(Namespace namespace, Map<String, String> properties) {
+    public static void create(Sql transaction, Namespace namespace, Map<String, String> properties) {
         var key = Names.key(namespace);
-        boolean created = database.transaction(sql -> {
-            String parent = null;
-            for (int depth = 1; depth < namespace.length(); depth++) {
-                var ancestor = Names.key(Namespace.of(Arrays.copyOf(namespace.levels(), depth)));
-                insert(sql, ancestor, parent, Map.of());
-                parent = ancestor;
-            }
-            return insert(sql, key, parent, properties);
-        });
-        if (!created) {
+        String parent = null;
+        for (int depth = 1; depth < namespace.length(); depth++) {
+            var ancestor = Names.key(Namespace.of(Arrays.copyOf(namespace.levels(), depth)));
+            insert(transaction, ancestor, parent, Map.of());
+            parent = ancestor;
+        }
+        if (!insert(transaction, key, parent, properties)) {
             throw new AlreadyExistsException("Namespace already exists: %s", namespace);
         }
     }
@@ -50,8 +47,13 @@ public final class Namespaces {
                 names.toArray(String[]::new));
     }
 
-    /** The page's {@code after} is a last level. */
-    public List<Namespace> children(Namespace parent, Page page) {
+    /**
+     * The page's {@code after} is a last level.
+     *
+     * @param among null for all
+     */
+    public List<Namespace> children(Namespace parent, @Nullable List<Namespace> among, Page page) {
+        var keys = among == null ? null : among.stream().map(Names::key).toArray(String[]::new);
         String parentKey = null;
         if (!parent.isEmpty()) {
             requireExists(parent);
@@ -60,7 +62,7 @@ public final class Namespaces {
         return database.query("""
                         SELECT name FROM namespaces
                         WHERE parent IS NOT DISTINCT FROM $1::text AND name > concat($1::text || chr(31), $2::text)
-                        ORDER BY name LIMIT $3""", parentKey, page.after(), page.size()).stream()
+                        AND ($4::text[] IS NULL OR name = ANY ($4)) ORDER BY name LIMIT $3""", parentKey, page.after(), page.size(), keys).stream()
                 .map(row -> Names.namespace(row.getString(0)))
                 .toList();
     }
@@ -74,21 +76,19 @@ public final class Namespaces {
     }
 
     /** @return the properties as they were before */
-    public Map<String, String> update(Namespace namespace, Map<String, String> updates, Collection<String> removals) {
-        return database.transaction(sql -> {
-            var before = read(sql, SELECT + " FOR NO KEY UPDATE", namespace);
-            var after = new LinkedHashMap<>(before);
-            after.putAll(updates);
-            removals.forEach(after::remove);
-            sql.update(
-                    "UPDATE namespaces SET properties = $2 WHERE name = $1", Names.key(namespace), Json.write(after));
-            return before;
-        });
+    public static Map<String, String> update(
+            Sql transaction, Namespace namespace, Map<String, String> updates, Collection<String> removals) {
+        var before = read(transaction, SELECT + " FOR NO KEY UPDATE", namespace);
+        var after = new LinkedHashMap<>(before);
+        after.putAll(updates);
+        removals.forEach(after::remove);
+        transaction.update("UPDATE namespaces SET properties = $2 WHERE name = $1", Names.key(namespace), Json.write(after));
+        return before;
     }
 
-    public void drop(Namespace namespace) {
+    public static void drop(Sql transaction, Namespace namespace) {
         try {
-            if (database.update("DELETE FROM namespaces WHERE name = $1", Names.key(namespace)) == 0) {
+            if (transaction.update("DELETE FROM namespaces WHERE name = $1", Names.key(namespace)) == 0) {
                 throw missing(namespace);
             }
         } catch (PgException e) {

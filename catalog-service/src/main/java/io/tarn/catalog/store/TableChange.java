@@ -1,9 +1,8 @@
 package io.tarn.catalog.store;
 
-import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.catalog.TableIdentifier;
 import org.jspecify.annotations.Nullable;
-
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.TableMetadata;
 /**
  * One table's part in a commit.
  *
@@ -16,15 +15,12 @@ public record TableChange(
         @Nullable String baseLocation,
         TableMetadata metadata,
         @Nullable Integer streamTable) {
-    boolean isNew() {
-        return baseLocation == null;
-    }
-
     boolean keepsItsFile() {
         return baseLocation != null && baseLocation.equals(metadata.metadataFileLocation());
     }
 
-    TableChange with(TableMetadata written) {
-        return new TableChange(name, baseLocation, written, streamTable);
+    Pointer pointerTo(TableFile file) {
+        return new Pointer(
+                Kind.TABLE, name, baseLocation, metadata.location(), file.metadata().metadataFileLocation(), streamTable);
     }
 }

@@ -22,8 +22,8 @@ public final class Pins {
             WITH wanted AS (
                 SELECT t.*, min(behind_since) OVER (PARTITION BY stream) AS agreed
                 FROM tables t JOIN unnest($1::text[], $2::text[]) AS w (namespace, name)
-                ON t.namespace = w.namespace AND t.name = w.name)
-            SELECT namespace, name, metadata_location, behind_since = agreed AS furthest_behind,
+                ON t.namespace = w.namespace AND t.name = w.name AND t.kind = 'TABLE')
+            SELECT namespace, name, location, metadata_location, behind_since = agreed AS furthest_behind,
                 agreed > gap_from AND agreed < gap_to AS in_gap, log.number, log.snapshot_id
             FROM wanted LEFT JOIN LATERAL (
                 SELECT number, snapshot_id FROM commit_log_snapshots s
@@ -58,8 +58,12 @@ public final class Pins {
         return new TableName(row.getString("namespace"), row.getString("name"));
     }
 
+    static TableMetadata metadata(MetadataFiles files, Row row) {
+        return files.table(row.getString("metadata_location"), row.getString("location")).metadata();
+    }
+
     private PinnedTable pin(Row row) {
-        var metadata = files.read(row.getString("metadata_location"));
+        var metadata = metadata(files, row);
         if (Objects.equals(row.getBoolean("in_gap"), true)) {
             throw noAgreement(row);
         }

@@ -48,7 +48,7 @@ public final class Streams {
                 sql.first("SELECT number, checkpoint FROM streams WHERE name = $1", stream),
                 sql.query("SELECT key, value FROM stream_state WHERE stream = $1", stream),
                 sql.query(
-                        "SELECT stream_table, namespace, name, metadata_location, behind_since FROM tables WHERE stream = $1",
+                        "SELECT stream_table, namespace, name, location, metadata_location, behind_since FROM tables WHERE stream = $1",
                         stream)));
         var tables = MetadataFiles.sideBySide(
                 rows.tables(),
@@ -56,7 +56,7 @@ public final class Streams {
                         row.getInteger("stream_table"),
                         new StreamTable(
                                 Pins.name(row),
-                                files.read(row.getString("metadata_location")),
+                                Pins.metadata(files, row),
                                 row.getLong("behind_since"))));
         return new StreamRecord(
                 rows.head().map(row -> row.getLong("number")).orElse(0L),
@@ -89,15 +89,15 @@ public final class Streams {
         removedFolders.forEach(files::deleteFolder);
         return new Committed(IntStream.range(0, written.size())
                 .boxed()
-                .collect(toMap(index -> commit.changed().get(index).table(), written::get)));
+                .collect(toMap(index -> commit.changed().get(index).table(), index -> written.get(index).metadata())));
     }
 
     public TableMetadata maintain(TableCommit table) {
         var base = requireNonNull(table.baseLocation());
-        var before = Pins.currentSnapshot(files.read(base));
+        var before = Pins.currentSnapshot(files.table(base).metadata());
         var change = new TableChange(table.name().identifier(), base, table.metadata(), null);
         var steps = new Commits.Steps(_ -> {}, sql -> CommitLog.substitute(sql, table, before));
-        return commits.commit(null, List.of(change), steps).getFirst();
+        return commits.commit(null, List.of(change), steps).getFirst().metadata();
     }
 
     public Nothing purge(String stream) {

@@ -1,7 +1,13 @@
 package io.tarn.common.definition;
 
+import java.security.GeneralSecurityException;
+import java.util.HexFormat;
+import java.security.MessageDigest;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonValue;
+import javax.crypto.Mac;
+import javax.crypto.spec.SecretKeySpec;
 
 /** Text that must not be shown. It prints and serializes as a mask. */
 public record Secret(String clearText) {
@@ -9,6 +15,22 @@ public record Secret(String clearText) {
 
     @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
     public Secret {}
+
+    /** Another secret that only the holder of this one can work out, and that does not reveal it. */
+    public Secret derive(String purpose) {
+        try {
+            var mac = Mac.getInstance("HmacSHA256");
+            mac.init(new SecretKeySpec(clearText.getBytes(UTF_8), mac.getAlgorithm()));
+            return new Secret(HexFormat.of().formatHex(mac.doFinal(purpose.getBytes(UTF_8))));
+        } catch (GeneralSecurityException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    /** The time it takes says nothing about the secret. */
+    public boolean matches(String guess) {
+        return MessageDigest.isEqual(guess.getBytes(UTF_8), clearText.getBytes(UTF_8));
+    }
 
     @JsonValue
     @Override

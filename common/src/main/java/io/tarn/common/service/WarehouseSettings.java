@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param location {@code file:///absolute} or {@code s3://bucket/prefix}, not percent-encoded
  * @param endpoint of an S3 store other than Amazon's
  * @param accessKey if left out, the AWS credential chain is asked
+ * @param vending if left out, the catalog gives its clients no keys
  */
 public record WarehouseSettings(
         String location,
@@ -22,7 +23,23 @@ public record WarehouseSettings(
         @Nullable Secret accessKey,
         @Nullable Secret secretKey,
         Encryption encryption,
-        @Nullable String kmsKeyId) {
+        @Nullable String kmsKeyId,
+        @Nullable Vending vending) {
+    /**
+     * How temporary keys are made.
+     *
+     * @param role the ARN of the role to assume
+     * @param endpoint of STS, if it is neither Amazon's nor that of the S3 store
+     */
+    public record Vending(String role, @Nullable URI endpoint) {
+        public Vending {
+            if (!role.matches("arn:[\\w-]+:.+")) {
+                throw TarnException.invalid(
+                        "the role for vended keys is not an ARN. Write it like arn:aws:iam::123456789012:role/lake.");
+            }
+        }
+    }
+
     /** Server-side encryption. */
     public enum Encryption {
         NONE,
@@ -49,6 +66,18 @@ public record WarehouseSettings(
         if (kmsKeyId != null && encryption != Encryption.KMS) {
             throw TarnException.invalid("the warehouse has a KMS key but its encryption is not kms. Set it to kms.");
         }
+    }
+
+    /** Without vended keys. */
+    public WarehouseSettings(
+            String location,
+            @Nullable URI endpoint,
+            @Nullable String region,
+            @Nullable Secret accessKey,
+            @Nullable Secret secretKey,
+            Encryption encryption,
+            @Nullable String kmsKeyId) {
+        this(location, endpoint, region, accessKey, secretKey, encryption, kmsKeyId, null);
     }
 
     public static WarehouseSettings local(Path folder) {

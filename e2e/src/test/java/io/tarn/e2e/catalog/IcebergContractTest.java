@@ -1,5 +1,7 @@
 package io.tarn.e2e.catalog;
 
+import io.tarn.e2e.rig.Rig;
+import io.tarn.common.service.WarehouseSettings;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
@@ -22,7 +24,8 @@ final class IcebergContractTest extends CatalogTests<RESTCatalog> {
 
     @BeforeAll
     static void start() {
-        server = new RunningCatalog();
+        // One check reads a location as a URI, so there is no space in this one.
+        server = new RunningCatalog(Rig.newPostgresDatabase(), WarehouseSettings.local(Rig.newFolder("warehouse")));
         client = server.client(
                 "tarn",
                 Map.of(
@@ -42,21 +45,7 @@ final class IcebergContractTest extends CatalogTests<RESTCatalog> {
 
     @BeforeEach
     void emptyTheCatalog() {
-        server.services.database().update("DELETE FROM tables");
-        server.services.database().update("DELETE FROM namespaces");
-    }
-
-    /** Tarn keeps parsed metadata, so unlike the suite's catalogs it does not miss a file that it has read or written. */
-    @Test
-    @Override
-    public void testLoadTableWithMissingMetadataFile(@TempDir Path elsewhere) throws IOException {
-        client.createNamespace(NS);
-        var table = client.createTable(TABLE, SCHEMA);
-        Files.move(
-                Path.of(server.files(table.location()).getFirst().substring("file://".length())),
-                elsewhere.resolve("moved"));
-
-        assertThat(client.loadTable(TABLE).uuid()).isEqualTo(table.uuid());
+        server.empty();
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.tarn.e2e.catalog;
 
+import io.tarn.e2e.RawHttp;
 import io.tarn.catalog.CatalogService;
 import io.tarn.cli.server.Ports;
 import io.tarn.common.definition.Secret;
@@ -20,13 +21,18 @@ import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.io.OutputFile;
 import org.apache.iceberg.rest.RESTCatalog;
 
-/** The catalog service alone, in this JVM, so that tests can reach it on the bus. Its warehouse has a space in its path. */
+/** The catalog service alone, in this JVM, so that tests can reach it on the bus. */
 final class RunningCatalog implements AutoCloseable {
     private static final Map<String, FileIO> WAREHOUSES = new ConcurrentHashMap<>();
 
     final ServiceContext services;
 
+    /** Its warehouse has a space in its path. */
     RunningCatalog() {
+        this(Rig.newPostgresDatabase(), WarehouseSettings.local(Rig.newFolder("catalog").resolve("ware house")));
+    }
+
+    RunningCatalog(String postgresUrl, WarehouseSettings warehouse) {
         var home = Rig.newFolder("catalog");
         services = ServiceContext.open(new Settings(
                 home,
@@ -34,8 +40,8 @@ final class RunningCatalog implements AutoCloseable {
                 Ports.free(),
                 Ports.free(),
                 new Secret(UUID.randomUUID().toString()),
-                URI.create(Rig.newPostgresDatabase()),
-                WarehouseSettings.local(home.resolve("ware house")),
+                URI.create(postgresUrl),
+                warehouse,
                 new ClickHouseSettings(URI.create("http://" + Ports.LOOPBACK), "unused", new Secret(""), false)));
         services.vertx().deployVerticle(new CatalogService(services)).await();
         WAREHOUSES.put(url(), services.warehouse().io());
@@ -58,6 +64,15 @@ final class RunningCatalog implements AutoCloseable {
         var client = new RESTCatalog();
         client.initialize(name, all);
         return client;
+    }
+
+    RawHttp http() {
+        return new RawHttp(url(), services.settings().token().clearText());
+    }
+
+    void empty() {
+        services.database().update("DELETE FROM tables");
+        services.database().update("DELETE FROM namespaces");
     }
 
     List<String> files(String folder) {
