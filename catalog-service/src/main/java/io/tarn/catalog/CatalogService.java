@@ -1,28 +1,26 @@
 package io.tarn.catalog;
 
-import java.time.Duration;
-import io.tarn.catalog.store.Kind;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import io.tarn.common.service.Blocking;
-import io.tarn.catalog.rest.Receipts;
-import io.tarn.catalog.store.Store;
 import static java.util.Objects.requireNonNull;
 
 import io.micrometer.core.instrument.Timer;
+import io.tarn.catalog.rest.Receipts;
 import io.tarn.catalog.rest.RestCatalog;
-import io.tarn.catalog.store.Commits;
-import io.tarn.catalog.store.MetadataFiles;
+import io.tarn.catalog.store.Kind;
 import io.tarn.catalog.store.Page;
+import io.tarn.catalog.store.Store;
 import io.tarn.catalog.stream.Pins;
 import io.tarn.catalog.stream.Streams;
 import io.tarn.common.catalog.CatalogEndpoints;
+import io.tarn.common.service.Blocking;
 import io.tarn.common.service.HttpPort;
 import io.tarn.common.service.ServiceContext;
 import io.vertx.core.Future;
 import io.vertx.core.VerticleBase;
 import io.vertx.core.http.HttpServerRequest;
+import java.time.Duration;
 import org.apache.iceberg.catalog.Namespace;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Tarn's Iceberg catalog: on the bus for its own services, and over REST for every engine. */
 public final class CatalogService extends VerticleBase {
@@ -41,8 +39,11 @@ public final class CatalogService extends VerticleBase {
         var store = Store.of(services);
         var streams = new Streams(database, services.leases(), store.files(), store.commits());
         var receipts = new Receipts(database);
-        vertx.setPeriodic(SWEEP.toMillis(), _ -> Blocking.run(receipts::forgetOld)
-                .onFailure(failure -> LOG.warn("Old idempotency keys were not removed: {}", failure.getMessage())));
+        vertx.setPeriodic(
+                SWEEP.toMillis(),
+                _ -> Blocking.run(receipts::forgetOld)
+                        .onFailure(failure ->
+                                LOG.warn("Old idempotency keys were not removed: {}", failure.getMessage())));
         var commitTime = Timer.builder("tarn.catalog.commit")
                 .description("Commits of jobs and layers")
                 .register(services.metrics());
@@ -54,7 +55,9 @@ public final class CatalogService extends VerticleBase {
         bus.serveBlocking(CatalogEndpoints.MAINTAIN, streams::maintain);
         bus.serveBlocking(CatalogEndpoints.PURGE_STREAM, streams::purge);
         bus.serveBlocking(CatalogEndpoints.PIN, new Pins(database, store.files())::pin);
-        bus.serveBlocking(CatalogEndpoints.LIST_TABLES, namespace -> store.entries().list(Kind.TABLE, Namespace.of(namespace), Page.ALL));
+        bus.serveBlocking(
+                CatalogEndpoints.LIST_TABLES,
+                namespace -> store.entries().list(Kind.TABLE, Namespace.of(namespace), Page.ALL));
         bus.serveBlocking(CatalogEndpoints.ALL_TABLES, _ -> store.entries().allTables());
         return HttpPort.listen(
                 services,

@@ -1,19 +1,25 @@
 package io.tarn.gateway;
 
+import io.tarn.common.bus.Nothing;
 import io.tarn.common.catalog.CatalogClients;
 import io.tarn.common.definition.CatalogRights;
+import io.tarn.common.definition.Secret;
 import io.tarn.common.problem.ErrorCode;
+import io.tarn.common.problem.TarnException;
+import io.tarn.common.service.ServiceContext;
 import java.time.Instant;
 import java.util.List;
-import io.tarn.common.bus.Nothing;
 import org.jspecify.annotations.Nullable;
-import io.tarn.common.definition.Secret;
-import io.tarn.common.service.ServiceContext;
-import io.tarn.common.problem.TarnException;
+
 /** Makes, shows and revokes the named clients of the catalog. */
 final class CatalogClientRoutes {
     /** @param secret only in the reply that made it */
-    private record Shown(String name, List<String> read, List<String> write, Instant secretMade, @Nullable String secret) {
+    private record Shown(
+            String name,
+            List<String> read,
+            List<String> write,
+            Instant secretMade,
+            @Nullable String secret) {
         Shown(CatalogClients.Client client, @Nullable Secret secret) {
             this(
                     client.name(),
@@ -31,11 +37,17 @@ final class CatalogClientRoutes {
     }
 
     void register(Api api) {
-        api.get("/catalog-clients", _ -> clients.all().stream().map(client -> new Shown(client, null)).toList());
+        api.get(
+                "/catalog-clients",
+                _ -> clients.all().stream()
+                        .map(client -> new Shown(client, null))
+                        .toList());
         api.get("/catalog-clients/:name", call -> show(call.name(), null));
         api.put(
                 "/catalog-clients/:name",
-                call -> show(call.name(), clients.put(call.name(), call.body(CatalogRights.class)).orElse(null)));
+                call -> show(
+                        call.name(),
+                        clients.put(call.name(), call.body(CatalogRights.class)).orElse(null)));
         api.post(
                 "/catalog-clients/:name/rotate",
                 call -> show(call.name(), clients.replaceSecret(call.name()).orElse(null)));

@@ -21,6 +21,7 @@ public final class Gateway extends VerticleBase {
         var api = new Api(services, door, logins::logIn);
         logins.register(api);
         new AccessRoutes(services).register(api);
+        new CatalogClientRoutes(services).register(api);
         var locks = new NameLocks();
         new ConnectionRoutes(services, locks).register(api);
         new JobRoutes(services, locks).register(api);

@@ -2,8 +2,9 @@ package io.tarn.catalog.access;
 
 import io.tarn.common.definition.CatalogRights;
 import io.tarn.common.problem.ErrorCode;
-import org.apache.iceberg.catalog.Namespace;
 import io.tarn.common.problem.TarnException;
+import org.apache.iceberg.catalog.Namespace;
+
 /** Who sent a request. The names of Tarn's own two tokens are none that a client can have. */
 public record Caller(String name, CatalogRights rights) {
     static final Caller ADMIN = new Caller("(admin)", CatalogRights.ALL);

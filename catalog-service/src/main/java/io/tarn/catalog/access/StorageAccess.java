@@ -1,18 +1,18 @@
 package io.tarn.catalog.access;
 
-import org.jspecify.annotations.Nullable;
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import io.tarn.catalog.access.TokenService.TemporaryKeys;
+import io.tarn.common.service.WarehouseSettings;
+import io.tarn.common.warehouse.Warehouse;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.iceberg.catalog.Namespace;
 import java.util.Optional;
 import java.util.stream.Stream;
-import io.tarn.catalog.access.TokenService.TemporaryKeys;
-import io.tarn.common.warehouse.Warehouse;
-import io.tarn.common.service.WarehouseSettings;
-import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
+import org.apache.iceberg.catalog.Namespace;
+import org.jspecify.annotations.Nullable;
 
 /** Tells clients how to reach the warehouse, in Iceberg's property names. Tarn's own keys are never among them. */
 public final class StorageAccess {
@@ -66,15 +66,20 @@ public final class StorageAccess {
         return Optional.ofNullable(given.getIfPresent(grant))
                 .or(() -> make(grant))
                 .map(keys -> Map.of(
-                        ACCESS_KEY, keys.accessKey(),
-                        "s3.secret-access-key", keys.secretKey().clearText(),
-                        "s3.session-token", keys.sessionToken().clearText(),
-                        "s3.session-token-expires-at-ms", Long.toString(keys.expiry().toEpochMilli())))
+                        ACCESS_KEY,
+                        keys.accessKey(),
+                        "s3.secret-access-key",
+                        keys.secretKey().clearText(),
+                        "s3.session-token",
+                        keys.sessionToken().clearText(),
+                        "s3.session-token-expires-at-ms",
+                        Long.toString(keys.expiry().toEpochMilli())))
                 .orElse(Map.of());
     }
 
     private Optional<TemporaryKeys> make(Grant grant) {
-        var keys = Optional.ofNullable(tokenService).map(sts -> sts.keysFor(grant.holder(), grant.folders(), grant.write()));
+        var keys = Optional.ofNullable(tokenService)
+                .map(sts -> sts.keysFor(grant.holder(), grant.folders(), grant.write()));
         keys.ifPresent(made -> given.put(grant, made));
         return keys;
     }

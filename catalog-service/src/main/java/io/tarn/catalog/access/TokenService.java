@@ -1,21 +1,21 @@
 package io.tarn.catalog.access;
 
-import java.time.Instant;
-import io.tarn.common.warehouse.Warehouse;
-import java.util.ArrayList;
-import java.time.Duration;
-import io.tarn.common.problem.ErrorCode;
-import java.util.HashMap;
+import io.tarn.common.definition.Secret;
 import io.tarn.common.json.Json;
+import io.tarn.common.problem.ErrorCode;
+import io.tarn.common.problem.TarnException;
+import io.tarn.common.service.WarehouseSettings;
+import io.tarn.common.warehouse.Warehouse;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
-import io.tarn.common.definition.Secret;
-import io.tarn.common.problem.TarnException;
-import io.tarn.common.service.WarehouseSettings;
+import org.apache.iceberg.aws.s3.S3FileIO;
 import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.http.urlconnection.UrlConnectionHttpClient;
-import org.apache.iceberg.aws.s3.S3FileIO;
 import software.amazon.awssdk.services.sts.StsClient;
 
 /** Has STS trade Tarn's keys for temporary ones, with a session policy that narrows them. */
@@ -59,7 +59,10 @@ final class TokenService {
                             .policy(policy(folders, write)))
                     .credentials();
             return new TemporaryKeys(
-                    keys.accessKeyId(), new Secret(keys.secretAccessKey()), new Secret(keys.sessionToken()), keys.expiration());
+                    keys.accessKeyId(),
+                    new Secret(keys.secretAccessKey()),
+                    new Secret(keys.sessionToken()),
+                    keys.expiration());
         } catch (SdkException e) {
             throw new TarnException(
                     ErrorCode.STORAGE_ERROR,
@@ -71,17 +74,23 @@ final class TokenService {
 
     private String policy(List<String> folders, boolean write) {
         var partition = vending.role().split(":", -1)[1];
-        var bucket = "arn:%s:s3:::%s".formatted(partition.equals("minio") ? "aws" : partition, settings.location().split("/", -1)[2]);
+        var bucket = "arn:%s:s3:::%s"
+                .formatted(
+                        partition.equals("minio") ? "aws" : partition,
+                        settings.location().split("/", -1)[2]);
         var patterns = folders.stream().map(TokenService::keyPattern).toList();
         var statements = new ArrayList<Map<String, ?>>();
-        statements.add(allow(write ? WRITE : READ, patterns.stream().map(pattern -> bucket + "/" + pattern).toList()));
+        statements.add(allow(
+                write ? WRITE : READ,
+                patterns.stream().map(pattern -> bucket + "/" + pattern).toList()));
         statements.add(allow(List.of("s3:GetBucketLocation"), List.of(bucket)));
         var listing = allow(List.of("s3:ListBucket"), List.of(bucket));
         listing.put("Condition", Map.of("StringLike", Map.of("s3:prefix", patterns)));
         statements.add(listing);
         // Amazon checks the caller's right to the KMS key too. The role's own policy says which key that is.
         if (settings.endpoint() == null) {
-            statements.add(allow(write ? List.of("kms:Decrypt", "kms:GenerateDataKey") : List.of("kms:Decrypt"), List.of("*")));
+            statements.add(allow(
+                    write ? List.of("kms:Decrypt", "kms:GenerateDataKey") : List.of("kms:Decrypt"), List.of("*")));
         }
         return Json.write(Map.of("Version", "2012-10-17", "Statement", statements));
     }
@@ -90,7 +99,8 @@ final class TokenService {
         if (SPECIAL.matcher(folder).find()) {
             throw new TarnException(
                     ErrorCode.STORAGE_ERROR,
-                    "keys cannot be limited to %s, which has a *, ? or $ in it. Use keys of your own.".formatted(folder));
+                    "keys cannot be limited to %s, which has a *, ? or $ in it. Use keys of your own."
+                            .formatted(folder));
         }
         return folder.split("/", 4)[3] + "/*";
     }

@@ -1,13 +1,13 @@
 package io.tarn.catalog.access;
 
 import io.tarn.common.catalog.CatalogClients;
+import io.tarn.common.catalog.CatalogClients.Client;
+import io.tarn.common.definition.Secret;
+import io.tarn.common.service.Settings;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.regex.Pattern;
-import io.tarn.common.definition.Secret;
-import io.tarn.common.service.Settings;
-import io.tarn.common.catalog.CatalogClients.Client;
 
 /**
  * The bearer tokens that the catalog takes: Tarn's own two, a client's secret, and an access token given for one. An
@@ -50,7 +50,8 @@ public final class Tokens {
         long expiry = Instant.now().plus(LIFETIME).getEpochSecond() + 1;
         return clients.withSecret(secret)
                 .filter(client -> name.isEmpty() || name.equals(client.name()))
-                .map(client -> client.name() + ":" + expiry + ":" + signature(client, expiry).clearText());
+                .map(client -> client.name() + ":" + expiry + ":"
+                        + signature(client, expiry).clearText());
     }
 
     private Optional<Client> signedFor(String name, long expiry, String signature) {

@@ -1,24 +1,25 @@
 package io.tarn.catalog.rest;
 
-import java.util.ArrayList;
-import java.util.function.Consumer;
+import static java.util.Objects.requireNonNullElse;
+
 import io.tarn.catalog.store.Kind;
-import java.util.List;
-import io.tarn.common.state.Sql;
 import io.tarn.catalog.store.Store;
-import java.util.stream.Stream;
 import io.tarn.catalog.store.TableChange;
 import io.tarn.catalog.store.TableFile;
-import org.apache.iceberg.catalog.TableIdentifier;
-import org.apache.iceberg.TableMetadata;
 import io.tarn.common.problem.TarnException;
-import org.apache.iceberg.rest.requests.UpdateTableRequest;
-import static java.util.Objects.requireNonNullElse;
+import io.tarn.common.state.Sql;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.apache.iceberg.MetadataUpdate;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.SortOrder;
+import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.UpdateRequirement;
+import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.rest.requests.CreateTableRequest;
+import org.apache.iceberg.rest.requests.UpdateTableRequest;
 
 /** Turns the requests of other engines into commits of tables. */
 final class EngineCommits {
@@ -38,23 +39,30 @@ final class EngineCommits {
                 requireNonNullElse(request.writeOrder(), SortOrder.unsorted()),
                 requireNonNullElse(request.location(), fresh),
                 NamespaceCalls.withoutNulls(request.properties()));
-        var checks = store.locations().claimIfOther(name, fresh, metadata.location(), call.caller().rights());
+        var checks = store.locations()
+                .claimIfOther(name, fresh, metadata.location(), call.caller().rights());
         return request.stageCreate()
                 ? new TableFile(metadata)
                 : store.commits()
-                        .commit(null, List.of(new TableChange(name, null, metadata, null)), Receipts.after(checks, call))
+                        .commit(
+                                null,
+                                List.of(new TableChange(name, null, metadata, null)),
+                                Receipts.after(checks, call))
                         .getFirst();
     }
 
     List<TableFile> commit(RestCall call, List<UpdateTableRequest> requests) {
-        requests.forEach(request -> call.caller().requireWrite(request.identifier().namespace()));
+        requests.forEach(
+                request -> call.caller().requireWrite(request.identifier().namespace()));
         if (requests.stream().map(UpdateTableRequest::identifier).distinct().count() < requests.size()) {
             throw TarnException.invalid(
                     "the transaction names a table twice. Put all of a table's updates in one entry.");
         }
         return Updates.retrying(() -> {
             var checks = new ArrayList<Consumer<Sql>>();
-            var changes = requests.stream().map(request -> apply(call, request, checks)).toList();
+            var changes = requests.stream()
+                    .map(request -> apply(call, request, checks))
+                    .toList();
             return store.commits().commit(null, changes, Receipts.after(checks, call));
         });
     }
@@ -69,7 +77,11 @@ final class EngineCommits {
         if (entry != null && entry.kind() == Kind.VIEW) {
             throw Kind.VIEW.has(name, Kind.TABLE);
         }
-        var base = entry == null ? null : store.files().table(entry.metadataLocation(), entry.location()).metadata();
+        var base = entry == null
+                ? null
+                : store.files()
+                        .table(entry.metadataLocation(), entry.location())
+                        .metadata();
         request.requirements().forEach(requirement -> requirement.validate(base));
         var location = base == null ? store.locations().fresh(name) : base.location();
         var builder = base == null ? startTable(request).setLocation(location) : TableMetadata.buildFrom(base);
@@ -77,7 +89,8 @@ final class EngineCommits {
             request.updates().forEach(update -> update.applyTo(builder));
             return builder.build();
         });
-        checks.addAll(store.locations().claimIfOther(name, location, metadata.location(), call.caller().rights()));
+        checks.addAll(store.locations()
+                .claimIfOther(name, location, metadata.location(), call.caller().rights()));
         return new TableChange(name, base == null ? null : base.metadataFileLocation(), metadata, null);
     }
 

@@ -1,13 +1,13 @@
 package io.tarn.catalog.rest;
 
-import java.util.ArrayList;
 import io.tarn.catalog.store.Entries;
 import io.tarn.catalog.store.Entry;
 import io.tarn.catalog.store.Kind;
-import java.util.List;
 import io.tarn.catalog.store.Store;
-import org.apache.iceberg.catalog.TableIdentifier;
 import io.tarn.common.catalog.CatalogEndpoints.ListedTable;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.rest.requests.RenameTableRequest;
 import org.apache.iceberg.rest.responses.ListTablesResponse;
 
@@ -27,10 +27,14 @@ final class EntryCalls {
         var namespace = call.visibleNamespace();
         store.namespaces().requireExists(namespace);
         List<String> names = call.caller().rights().mayRead(namespace)
-                ? store.entries().list(kind, namespace, call.page()).stream().map(ListedTable::name).toList()
+                ? store.entries().list(kind, namespace, call.page()).stream()
+                        .map(ListedTable::name)
+                        .toList()
                 : List.of();
         return Reply.of(ListTablesResponse.builder()
-                .addAll(names.stream().map(name -> TableIdentifier.of(namespace, name)).toList())
+                .addAll(names.stream()
+                        .map(name -> TableIdentifier.of(namespace, name))
+                        .toList())
                 .nextPageToken(call.nextPageToken(names))
                 .build());
     }

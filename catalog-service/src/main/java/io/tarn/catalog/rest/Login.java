@@ -1,25 +1,29 @@
 package io.tarn.catalog.rest;
 
-import java.util.Base64;
-import io.tarn.common.service.Blocking;
-import io.tarn.catalog.access.Caller;
-import io.tarn.common.problem.ErrorCode;
-import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import io.tarn.common.problem.TarnException;
-import io.tarn.catalog.access.Tokens;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
+
+import io.tarn.catalog.access.Caller;
+import io.tarn.catalog.access.Tokens;
+import io.tarn.common.problem.ErrorCode;
+import io.tarn.common.problem.TarnException;
+import io.tarn.common.service.Blocking;
+import io.tarn.common.service.HttpPort;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.ext.web.RoutingContext;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
 import org.apache.iceberg.rest.RESTUtil;
 
 /** Finds out who calls, and serves OAuth2's client credentials flow. */
 final class Login {
     static final String CALLER = "caller";
 
+    private static final Pattern BASIC = Pattern.compile("(?i)Basic +(\\S+)");
     private static final String CLIENT_CREDENTIALS = "client_credentials";
     /** Iceberg's Java client renews its token with this one. It too needs the client's secret here. */
     private static final String EXCHANGE = "urn:ietf:params:oauth:grant-type:token-exchange";
@@ -32,7 +36,7 @@ final class Login {
 
     /** Comes before the body is read, so a stranger's is never held. */
     void authenticate(RoutingContext http) {
-        var token = authorization(http.request(), "Bearer ");
+        var token = HttpPort.bearer(http.request());
         var own = token.flatMap(tokens::ownHolderOf);
         if (token.isEmpty() || own.isPresent()) {
             admit(http, own);
@@ -58,15 +62,15 @@ final class Login {
             if (!List.of(CLIENT_CREDENTIALS, EXCHANGE).contains(form.getOrDefault("grant_type", ""))) {
                 return refusal(400, "unsupported_grant_type", "Send grant_type=client_credentials.");
             }
-            var login = authorization(http.request(), "Basic ")
-                    .map(basic -> new String(Base64.getDecoder().decode(basic), UTF_8))
-                    .orElseGet(() -> form.getOrDefault("client_id", "") + ":" + form.getOrDefault("client_secret", ""));
+            var login = credentials(http.request(), form);
             int colon = login.indexOf(':');
             return tokens.issue(login.substring(0, Math.max(colon, 0)), login.substring(colon + 1))
                     .map(Login::grant)
-                    .orElseGet(() -> refusal(401, "invalid_client", "The client's name or secret is wrong, or it was revoked."));
+                    .orElseGet(() ->
+                            refusal(401, "invalid_client", "The client's name or secret is wrong, or it was revoked."));
         } catch (IllegalArgumentException _) {
-            return refusal(400, "invalid_request", "Send a URL-encoded form with grant_type, client_id and client_secret.");
+            return refusal(
+                    400, "invalid_request", "Send a URL-encoded form with grant_type, client_id and client_secret.");
         }
     }
 
@@ -75,24 +79,31 @@ final class Login {
             http.put(CALLER, caller.get()).next();
         } else {
             http.response().putHeader("WWW-Authenticate", "Bearer");
-            http.fail(new TarnException(
-                    ErrorCode.UNAUTHORIZED,
-                    "the token is missing, wrong, expired or revoked. Send Tarn's token or a client's as a bearer token."));
+            http.fail(
+                    new TarnException(
+                            ErrorCode.UNAUTHORIZED,
+                            "the token is missing, wrong, expired or revoked. Send Tarn's token or a client's as a bearer token."));
         }
     }
 
-    private static Optional<String> authorization(HttpServerRequest request, String scheme) {
-        return Optional.ofNullable(request.getHeader(HttpHeaders.AUTHORIZATION))
-                .filter(header -> header.regionMatches(true, 0, scheme, 0, scheme.length()))
-                .map(header -> header.substring(scheme.length()).strip());
+    /** The client's name and secret, with a colon between them. */
+    private static String credentials(HttpServerRequest request, Map<String, String> form) {
+        var basic = BASIC.matcher(requireNonNullElse(request.getHeader(HttpHeaders.AUTHORIZATION), ""));
+        return basic.matches()
+                ? new String(Base64.getDecoder().decode(basic.group(1)), UTF_8)
+                : form.getOrDefault("client_id", "") + ":" + form.getOrDefault("client_secret", "");
     }
 
     private static Reply grant(String token) {
         return Reply.of(Map.of(
-                "access_token", token,
-                "token_type", "bearer",
-                "issued_token_type", "urn:ietf:params:oauth:token-type:access_token",
-                "expires_in", Tokens.LIFETIME.toSeconds()));
+                "access_token",
+                token,
+                "token_type",
+                "bearer",
+                "issued_token_type",
+                "urn:ietf:params:oauth:token-type:access_token",
+                "expires_in",
+                Tokens.LIFETIME.toSeconds()));
     }
 
     private static Reply refusal(int status, String error, String description) {

@@ -1,11 +1,11 @@
 package io.tarn.catalog.rest;
 
-import java.util.Map;
 import io.tarn.catalog.store.Names;
-import org.apache.iceberg.catalog.Namespace;
 import io.tarn.catalog.store.Namespaces;
-import java.util.Objects;
 import io.tarn.common.problem.TarnException;
+import java.util.Map;
+import java.util.Objects;
+import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.rest.requests.CreateNamespaceRequest;
 import org.apache.iceberg.rest.requests.UpdateNamespacePropertiesRequest;
 import org.apache.iceberg.rest.responses.CreateNamespaceResponse;
@@ -29,7 +29,8 @@ final class NamespaceCalls {
             call.caller().requireSight(parent);
         }
         var rights = call.caller().rights();
-        var children = namespaces.children(parent, rights.mayRead(parent) ? null : rights.waysDownFrom(parent), call.page());
+        var children =
+                namespaces.children(parent, rights.mayRead(parent) ? null : rights.waysDownFrom(parent), call.page());
         return Reply.of(ListNamespacesResponse.builder()
                 .addAll(children)
                 .nextPageToken(call.nextPageToken(children.stream()
@@ -73,7 +74,9 @@ final class NamespaceCalls {
             return Reply.of(UpdateNamespacePropertiesResponse.builder()
                     .addUpdated(request.updates().keySet())
                     .addRemoved(removals.stream().filter(before::containsKey).toList())
-                    .addMissing(removals.stream().filter(key -> !before.containsKey(key)).toList())
+                    .addMissing(removals.stream()
+                            .filter(key -> !before.containsKey(key))
+                            .toList())
                     .build());
         });
     }

@@ -1,16 +1,16 @@
 package io.tarn.catalog.rest;
 
 import io.tarn.catalog.store.Commits;
-import java.util.function.Consumer;
-import io.tarn.common.state.Database;
-import java.time.Duration;
 import io.tarn.common.problem.ErrorCode;
-import java.util.function.Function;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import io.tarn.common.state.Sql;
 import io.tarn.common.problem.TarnException;
+import io.tarn.common.state.Database;
+import io.tarn.common.state.Sql;
 import io.vertx.sqlclient.Row;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Gives each request with an {@code Idempotency-Key} one outcome. An attempt is not looked up first. It just runs, and
@@ -90,7 +90,9 @@ public final class Receipts {
     private static Reply repeat(RestCall call, Row receipt, Function<RestCall, Reply> replay) {
         if (receipt.getLong("request") != call.hash()) {
             return RestErrors.error(
-                    422, "UnprocessableEntityException", "the Idempotency-Key was used for another request. Make a new key for each.");
+                    422,
+                    "UnprocessableEntityException",
+                    "the Idempotency-Key was used for another request. Make a new key for each.");
         }
         if (receipt.getInteger("status") != null) {
             return new Reply(receipt.getInteger("status"), receipt.getBuffer("body"), null);
@@ -99,7 +101,8 @@ public final class Receipts {
             return replay.apply(call);
         } catch (RuntimeException e) {
             // Any refusal would have the client delete the files of its commit.
-            return RestErrors.outcomeUnknown("the request was applied, but its result cannot be shown: " + e.getMessage());
+            return RestErrors.outcomeUnknown(
+                    "the request was applied, but its result cannot be shown: " + e.getMessage());
         }
     }
 }

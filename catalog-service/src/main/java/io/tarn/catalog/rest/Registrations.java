@@ -1,16 +1,17 @@
 package io.tarn.catalog.rest;
 
-import io.tarn.common.problem.ErrorCode;
 import io.tarn.catalog.store.Kind;
-import java.util.List;
-import java.util.Locale;
 import io.tarn.catalog.store.Locations;
-import org.jspecify.annotations.Nullable;
 import io.tarn.catalog.store.Pointer;
 import io.tarn.catalog.store.Store;
-import org.apache.iceberg.catalog.TableIdentifier;
+import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
+import java.util.List;
+import java.util.Locale;
 import java.util.function.UnaryOperator;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.jspecify.annotations.Nullable;
+
 /** Gives a name to a table or view whose files exist. */
 final class Registrations {
     private final Store store;
@@ -24,7 +25,12 @@ final class Registrations {
      * @param locationIn reads the file, and gives the location that it names
      */
     void register(
-            RestCall call, Kind kind, TableIdentifier name, @Nullable String replaced, String file, UnaryOperator<String> locationIn) {
+            RestCall call,
+            Kind kind,
+            TableIdentifier name,
+            @Nullable String replaced,
+            String file,
+            UnaryOperator<String> locationIn) {
         store.namespaces().requireExists(name.namespace());
         if (replaced == null) {
             store.entries().requireFree(name, kind);

@@ -1,11 +1,11 @@
 package io.tarn.catalog.rest;
 
-import io.vertx.core.buffer.Buffer;
-import org.jspecify.annotations.Nullable;
-import java.io.UncheckedIOException;
 import com.fasterxml.jackson.core.JsonProcessingException;
+import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerResponse;
+import java.io.UncheckedIOException;
+import org.jspecify.annotations.Nullable;
 
 /** An answer, ready to be sent. */
 record Reply(int status, @Nullable Buffer body, @Nullable String etag) {

@@ -1,31 +1,27 @@
 package io.tarn.catalog.rest;
 
-import java.util.regex.Pattern;
-import io.tarn.catalog.access.Caller;
-import java.util.UUID;
-import com.fasterxml.jackson.databind.JsonNode;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import com.dynatrace.hash4j.hashing.Hashing;
 import com.fasterxml.jackson.annotation.JsonAutoDetect;
 import com.fasterxml.jackson.annotation.PropertyAccessor;
-import com.dynatrace.hash4j.hashing.Hashing;
 import com.fasterxml.jackson.core.JsonFactory;
-import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
+import io.tarn.catalog.access.Caller;
 import io.tarn.catalog.store.Names;
 import io.tarn.catalog.store.Page;
-import io.tarn.common.bus.Nothing;
 import io.tarn.common.problem.TarnException;
-import io.vertx.core.buffer.Buffer;
-import io.vertx.core.http.HttpHeaders;
 import io.vertx.ext.web.RoutingContext;
-import java.io.UncheckedIOException;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.UUID;
+import java.util.regex.Pattern;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.rest.RESTRequest;
@@ -153,7 +149,10 @@ final class RestCall {
                 .hashStream()
                 .putString(http.request().method().name())
                 .putString(http.request().uri())
-                .putByteArray(http.body().isEmpty() ? new byte[0] : http.body().buffer().getBytes())
+                .putByteArray(
+                        http.body().isEmpty()
+                                ? new byte[0]
+                                : http.body().buffer().getBytes())
                 .getAsLong();
     }
 
@@ -164,7 +163,9 @@ final class RestCall {
     /** That of the path, or else of the body that creates it. */
     private TableIdentifier name(Namespace namespace) {
         var name = http.pathParam("name");
-        return TableIdentifier.of(namespace, name != null ? name : parse(JsonNode.class).path("name").asText());
+        return TableIdentifier.of(
+                namespace,
+                name != null ? name : parse(JsonNode.class).path("name").asText());
     }
 
     private <T> T parse(Class<T> type) {

@@ -1,21 +1,21 @@
 package io.tarn.catalog.rest;
 
-import java.util.ArrayList;
-import io.tarn.common.service.Blocking;
-import io.tarn.common.catalog.CatalogClients;
-import java.util.function.Function;
-import java.util.stream.IntStream;
-import io.tarn.catalog.store.Kind;
-import java.util.List;
-import io.tarn.common.service.ServiceContext;
 import io.tarn.catalog.access.StorageAccess;
-import io.tarn.catalog.store.Store;
-import java.util.function.Supplier;
 import io.tarn.catalog.access.Tokens;
+import io.tarn.catalog.store.Kind;
+import io.tarn.catalog.store.Store;
+import io.tarn.common.catalog.CatalogClients;
+import io.tarn.common.service.Blocking;
+import io.tarn.common.service.ServiceContext;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
 import io.vertx.ext.web.handler.BodyHandler;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.apache.iceberg.rest.Endpoint;
 import org.apache.iceberg.rest.auth.OAuth2Properties;
 import org.apache.iceberg.rest.responses.ConfigResponse;
@@ -101,7 +101,10 @@ public final class RestCatalog {
 
     private void serve(Endpoint endpoint, Function<RestCall, Reply> handler) {
         endpoints.add(endpoint);
-        var path = endpoint.path().replace("/{prefix}", "").replace("{namespace}", ":namespace").replaceAll("\\{(table|view)}", ":name");
+        var path = endpoint.path()
+                .replace("/{prefix}", "")
+                .replace("{namespace}", ":namespace")
+                .replaceAll("\\{(table|view)}", ":name");
         router.route(HttpMethod.valueOf(endpoint.httpMethod()), path)
                 .handler(http -> answer(http, () -> handler.apply(new RestCall(http))));
     }

@@ -44,7 +44,8 @@ final class RestErrors {
 
     private static Reply of(Throwable failure) {
         return switch (failure) {
-            case NoSuchNamespaceException _, NoSuchTableException _, NoSuchViewException _, NotFoundException _ -> named(404, failure);
+            case NoSuchNamespaceException _, NoSuchTableException _, NoSuchViewException _, NotFoundException _ ->
+                named(404, failure);
             case AlreadyExistsException _, CommitFailedException _, NamespaceNotEmptyException _ -> named(409, failure);
             case UnprocessableEntityException _ -> named(422, failure);
             case IllegalArgumentException _, ValidationException _, UnsupportedOperationException _ ->

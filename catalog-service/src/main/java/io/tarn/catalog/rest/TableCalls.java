@@ -1,18 +1,18 @@
 package io.tarn.catalog.rest;
 
-import io.tarn.catalog.store.Entry;
-import io.tarn.common.problem.ErrorCode;
-import io.tarn.catalog.store.Kind;
-import java.util.List;
 import io.tarn.catalog.access.StorageAccess;
+import io.tarn.catalog.store.Entry;
+import io.tarn.catalog.store.Kind;
 import io.tarn.catalog.store.Store;
-import org.apache.iceberg.catalog.TableIdentifier;
+import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
-import org.apache.iceberg.rest.requests.UpdateTableRequest;
+import java.util.List;
+import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.rest.requests.CommitTransactionRequest;
 import org.apache.iceberg.rest.requests.CreateTableRequest;
 import org.apache.iceberg.rest.requests.RegisterTableRequest;
 import org.apache.iceberg.rest.requests.ReportMetricsRequest;
+import org.apache.iceberg.rest.requests.UpdateTableRequest;
 
 /** The spec's table endpoints. */
 final class TableCalls {
@@ -68,7 +68,9 @@ final class TableCalls {
         var name = call.nameToWrite();
         var request = call.body(UpdateTableRequest.class);
         var named = UpdateTableRequest.create(name, request.requirements(), request.updates());
-        return replies.committed(name, Updates.inTurn(name, () -> commits.commit(call, List.of(named))).getFirst());
+        return replies.committed(
+                name,
+                Updates.inTurn(name, () -> commits.commit(call, List.of(named))).getFirst());
     }
 
     Reply commitTransaction(RestCall call) {

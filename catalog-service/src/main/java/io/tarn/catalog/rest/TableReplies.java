@@ -1,18 +1,18 @@
 package io.tarn.catalog.rest;
 
-import io.vertx.core.buffer.Buffer;
+import com.dynatrace.hash4j.hashing.Hashing;
+import io.tarn.catalog.access.StorageAccess;
 import io.tarn.catalog.store.Entry;
+import io.tarn.catalog.store.MetadataFiles;
+import io.tarn.catalog.store.TableFile;
+import io.vertx.core.buffer.Buffer;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import io.tarn.catalog.store.MetadataFiles;
-import io.tarn.catalog.access.StorageAccess;
-import io.tarn.catalog.store.TableFile;
-import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.TableMetadata;
-import com.dynatrace.hash4j.hashing.Hashing;
+import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.rest.ResourcePaths;
 
 /** The spec's {@code LoadTableResult}, put together around the cached JSON of the metadata. */
@@ -51,7 +51,8 @@ final class TableReplies {
 
     Reply credentials(RestCall call, TableIdentifier name, Entry entry) {
         return Reply.of(credentials(
-                entry.location(), storage.keys(call.caller(), name.namespace(), entry.location(), entry.formerLocations())));
+                entry.location(),
+                storage.keys(call.caller(), name.namespace(), entry.location(), entry.formerLocations())));
     }
 
     private Reply withKeys(TableIdentifier name, TableFile file, Map<String, String> keys) {
@@ -59,7 +60,8 @@ final class TableReplies {
         return new Reply(200, body(name, file, keys), location == null ? null : etag(location, false, keys));
     }
 
-    private Map<String, String> keysIfWanted(RestCall call, TableIdentifier name, String location, List<String> former) {
+    private Map<String, String> keysIfWanted(
+            RestCall call, TableIdentifier name, String location, List<String> former) {
         return call.wantsKeys() ? storage.keys(call.caller(), name.namespace(), location, former) : Map.of();
     }
 
@@ -86,7 +88,9 @@ final class TableReplies {
     }
 
     private static Map<String, ?> credentials(String location, Map<String, String> keys) {
-        return Map.of("storage-credentials", keys.isEmpty() ? List.of() : List.of(Map.of("prefix", location, "config", keys)));
+        return Map.of(
+                "storage-credentials",
+                keys.isEmpty() ? List.of() : List.of(Map.of("prefix", location, "config", keys)));
     }
 
     private static TableFile withOnlyRefs(TableMetadata metadata) {

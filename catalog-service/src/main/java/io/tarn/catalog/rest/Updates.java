@@ -1,14 +1,14 @@
 package io.tarn.catalog.rest;
 
-import java.util.concurrent.locks.ReentrantLock;
-import io.tarn.common.problem.ErrorCode;
-import java.util.function.Supplier;
-import org.apache.iceberg.catalog.TableIdentifier;
-import io.tarn.common.problem.TarnException;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
+import io.tarn.common.problem.ErrorCode;
+import io.tarn.common.problem.TarnException;
 import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Supplier;
 import org.apache.iceberg.RetryableValidationException;
+import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.CommitFailedException;
 
 /** What the commits of tables and views have in common. */

@@ -1,16 +1,16 @@
 package io.tarn.catalog.rest;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.tarn.catalog.store.Kind;
-import org.jspecify.annotations.Nullable;
 import io.tarn.catalog.store.Store;
 import org.apache.iceberg.catalog.TableIdentifier;
-import org.apache.iceberg.rest.requests.UpdateTableRequest;
-import static java.util.Objects.requireNonNullElse;
 import org.apache.iceberg.rest.requests.CreateViewRequest;
 import org.apache.iceberg.rest.requests.RegisterViewRequest;
+import org.apache.iceberg.rest.requests.UpdateTableRequest;
 import org.apache.iceberg.rest.responses.ImmutableLoadViewResponse;
-import org.apache.iceberg.view.ImmutableViewVersion;
 import org.apache.iceberg.view.ViewMetadata;
+import org.jspecify.annotations.Nullable;
 
 /** The spec's view endpoints. */
 final class ViewCalls {
@@ -27,12 +27,13 @@ final class ViewCalls {
         store.namespaces().requireExists(namespace);
         store.entries().requireFree(name, Kind.VIEW);
         var fresh = store.locations().fresh(name);
-        var view = Updates.build(name, () -> ViewMetadata.builder()
-                .setLocation(requireNonNullElse(request.location(), fresh))
-                .setProperties(NamespaceCalls.withoutNulls(request.properties()))
-                .setCurrentVersion(
-                        request.viewVersion(), request.schema())
-                .build());
+        var view = Updates.build(
+                name,
+                () -> ViewMetadata.builder()
+                        .setLocation(requireNonNullElse(request.location(), fresh))
+                        .setProperties(NamespaceCalls.withoutNulls(request.properties()))
+                        .setCurrentVersion(request.viewVersion(), request.schema())
+                        .build());
         return commit(call, name, null, fresh, view);
     }
 
@@ -41,7 +42,13 @@ final class ViewCalls {
         var request = call.body(RegisterViewRequest.class);
         var name = TableIdentifier.of(namespace, request.name());
         new Registrations(store)
-                .register(call, Kind.VIEW, name, null, request.metadataLocation(), file -> store.files().view(file).location());
+                .register(
+                        call,
+                        Kind.VIEW,
+                        name,
+                        null,
+                        request.metadataLocation(),
+                        file -> store.files().view(file).location());
         return reply(request.metadataLocation(), store.files().view(request.metadataLocation()));
     }
 
@@ -67,12 +74,17 @@ final class ViewCalls {
     }
 
     /** @param own the location that needs no check */
-    private Reply commit(RestCall call, TableIdentifier name, @Nullable String baseFile, String own, ViewMetadata view) {
-        var checks = store.locations().claimIfOther(name, own, view.location(), call.caller().rights());
+    private Reply commit(
+            RestCall call, TableIdentifier name, @Nullable String baseFile, String own, ViewMetadata view) {
+        var checks = store.locations()
+                .claimIfOther(name, own, view.location(), call.caller().rights());
         return reply(store.commits().commitView(name, baseFile, view, Receipts.after(checks, call)), view);
     }
 
     private static Reply reply(String file, ViewMetadata view) {
-        return Reply.of(ImmutableLoadViewResponse.builder().metadataLocation(file).metadata(view).build());
+        return Reply.of(ImmutableLoadViewResponse.builder()
+                .metadataLocation(file)
+                .metadata(view)
+                .build());
     }
 }

@@ -1,6 +1,5 @@
 package io.tarn.catalog.store;
 
-import org.apache.iceberg.catalog.TableIdentifier;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
@@ -15,6 +14,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
+import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.view.ViewMetadata;
 import org.jspecify.annotations.Nullable;
 
@@ -84,7 +84,10 @@ public final class Commits {
         } catch (TarnException e) {
             // If PostgreSQL did not answer, the commit may have landed.
             if (e.code() != ErrorCode.UNAVAILABLE) {
-                changes.stream().filter(Pointer::hasNewFile).map(Pointer::metadataLocation).forEach(files::delete);
+                changes.stream()
+                        .filter(Pointer::hasNewFile)
+                        .map(Pointer::metadataLocation)
+                        .forEach(files::delete);
             }
             throw e;
         }
@@ -133,9 +136,7 @@ public final class Commits {
             changes.stream().map(change -> Names.key(change.name().namespace())).toArray(String[]::new),
             changes.stream().map(change -> Names.table(change.name())).toArray(String[]::new),
             changes.stream().map(Pointer::location).toArray(String[]::new),
-            changes.stream()
-                    .map(Pointer::metadataLocation)
-                    .toArray(String[]::new),
+            changes.stream().map(Pointer::metadataLocation).toArray(String[]::new),
             changes.stream().map(Pointer::baseLocation).toArray(String[]::new),
             changes.stream().map(Pointer::streamTable).toArray(Integer[]::new),
             changes.stream().map(change -> change.kind().name()).toArray(String[]::new)

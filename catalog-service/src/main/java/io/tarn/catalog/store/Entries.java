@@ -1,14 +1,14 @@
 package io.tarn.catalog.store;
 
-import io.tarn.common.state.Database;
-import java.util.List;
-import org.apache.iceberg.catalog.Namespace;
-import java.util.Optional;
-import io.tarn.common.state.Sql;
-import org.apache.iceberg.catalog.TableIdentifier;
-import io.tarn.common.stream.TableName;
 import io.tarn.common.catalog.CatalogEndpoints.ListedTable;
+import io.tarn.common.state.Database;
+import io.tarn.common.state.Sql;
+import io.tarn.common.stream.TableName;
 import io.vertx.pgclient.PgException;
+import java.util.List;
+import java.util.Optional;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.catalog.TableIdentifier;
 
 /** Finds, renames and drops tables and views by name. */
 public final class Entries {
@@ -32,7 +32,9 @@ public final class Entries {
     }
 
     public List<TableName> allTables() {
-        return database.query("SELECT namespace, name FROM tables WHERE kind = 'TABLE' ORDER BY namespace, name").stream()
+        return database
+                .query("SELECT namespace, name FROM tables WHERE kind = 'TABLE' ORDER BY namespace, name")
+                .stream()
                 .map(row -> new TableName(Names.namespace(row.getString(0)).toString(), row.getString(1)))
                 .toList();
     }
@@ -81,7 +83,8 @@ public final class Entries {
         takeFromStream(transaction, name);
         return transaction
                 .first(
-                        "DELETE FROM tables WHERE namespace = $1 AND name = $2 AND kind = $3 RETURNING " + Entry.COLUMNS,
+                        "DELETE FROM tables WHERE namespace = $1 AND name = $2 AND kind = $3 RETURNING "
+                                + Entry.COLUMNS,
                         Names.key(name.namespace()),
                         Names.table(name),
                         kind.name())

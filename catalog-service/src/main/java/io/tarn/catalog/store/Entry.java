@@ -1,8 +1,8 @@
 package io.tarn.catalog.store;
 
+import io.vertx.sqlclient.Row;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import io.vertx.sqlclient.Row;
 
 /**
  * What PostgreSQL holds of a table or view. Its folders are known only from here, never from its metadata file, which
@@ -12,7 +12,11 @@ import io.vertx.sqlclient.Row;
  * @param stream the one that writes the table, if any
  */
 public record Entry(
-        Kind kind, String location, List<String> formerLocations, String metadataLocation, @Nullable String stream) {
+        Kind kind,
+        String location,
+        List<String> formerLocations,
+        String metadataLocation,
+        @Nullable String stream) {
     static final String COLUMNS = "kind, location, former_locations, metadata_location, stream";
 
     static Entry of(Row row) {

@@ -24,7 +24,8 @@ public enum Kind {
 
     /** One of this kind has the name that a new table or view wants. */
     public AlreadyExistsException has(TableIdentifier name, Kind wanted) {
-        return new AlreadyExistsException("%s%s already exists: %s", word, this == wanted ? "" : " with same name", name);
+        return new AlreadyExistsException(
+                "%s%s already exists: %s", word, this == wanted ? "" : " with same name", name);
     }
 
     AlreadyExistsException blocksRename(TableIdentifier from, TableIdentifier to) {

@@ -1,18 +1,20 @@
 package io.tarn.catalog.store;
 
-import java.util.List;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.tarn.common.definition.CatalogRights;
-import java.util.function.Consumer;
+import io.tarn.common.problem.TarnException;
 import io.tarn.common.state.Database;
+import io.tarn.common.state.Sql;
+import io.tarn.common.stream.TableName;
+import io.tarn.common.warehouse.Warehouse;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.apache.iceberg.catalog.Namespace;
-import java.util.regex.Pattern;
-import io.tarn.common.state.Sql;
 import org.apache.iceberg.catalog.TableIdentifier;
-import io.tarn.common.stream.TableName;
-import io.tarn.common.problem.TarnException;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import io.tarn.common.warehouse.Warehouse;
+
 /** Keeps each table and view in a folder of its own inside the warehouse, so that none can reach into another. */
 public final class Locations {
     private static final int LONGEST_BYTES = 900;

@@ -1,32 +1,33 @@
 package io.tarn.catalog.store;
 
-import io.tarn.common.problem.ErrorCode;
-import java.util.function.Function;
-import java.util.HashSet;
-import java.io.IOException;
-import java.util.List;
-import java.util.Locale;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.regex.Pattern;
-import org.apache.iceberg.TableMetadata;
-import io.tarn.common.problem.TarnException;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.UUID;
-import io.tarn.common.warehouse.Warehouse;
 import static java.util.Objects.requireNonNullElse;
+
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import io.tarn.common.problem.ErrorCode;
+import io.tarn.common.problem.TarnException;
+import io.tarn.common.warehouse.Warehouse;
+import java.io.IOException;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.UUID;
+import java.util.function.Function;
+import java.util.regex.Pattern;
 import java.util.stream.Gatherers;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
+import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadataParser;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.exceptions.NotFoundException;
 import org.apache.iceberg.view.ViewMetadata;
 import org.apache.iceberg.view.ViewMetadataParser;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Reads, writes and deletes metadata files. A file never changes, so what is cached under its location is never stale. */
 public final class MetadataFiles {
@@ -84,7 +85,8 @@ public final class MetadataFiles {
     /** The cache would hide that a file is gone until the next start. On S3, to look would cost a round trip. */
     public void requirePresentIfLocal(String file) {
         if (file.startsWith("file:") && !warehouse.io().newInputFile(file).exists()) {
-            throw new NotFoundException("Failed to open input stream for file: %s. Restore it, or drop the table.", file);
+            throw new NotFoundException(
+                    "Failed to open input stream for file: %s. Restore it, or drop the table.", file);
         }
     }
 
@@ -93,7 +95,11 @@ public final class MetadataFiles {
         var json = new TableFile(metadata).json();
         var file = write(json, metadata.location(), metadata.properties(), baseLocation);
         var written = new TableFile(
-                TableMetadata.buildFrom(metadata).discardChanges().withMetadataLocation(file).build(), json);
+                TableMetadata.buildFrom(metadata)
+                        .discardChanges()
+                        .withMetadataLocation(file)
+                        .build(),
+                json);
         cache.put(file, written);
         return written;
     }
@@ -189,7 +195,8 @@ public final class MetadataFiles {
     private static TarnException storageError(String verb, String file, Exception cause) {
         return new TarnException(
                 ErrorCode.STORAGE_ERROR,
-                "the metadata file %s cannot be %s (%s). Check the warehouse.".formatted(file, verb, cause.getMessage()),
+                "the metadata file %s cannot be %s (%s). Check the warehouse."
+                        .formatted(file, verb, cause.getMessage()),
                 cause);
     }
 

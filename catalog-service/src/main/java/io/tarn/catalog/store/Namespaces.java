@@ -82,7 +82,8 @@ public final class Namespaces {
         var after = new LinkedHashMap<>(before);
         after.putAll(updates);
         removals.forEach(after::remove);
-        transaction.update("UPDATE namespaces SET properties = $2 WHERE name = $1", Names.key(namespace), Json.write(after));
+        transaction.update(
+                "UPDATE namespaces SET properties = $2 WHERE name = $1", Names.key(namespace), Json.write(after));
         return before;
     }
 

@@ -1,7 +1,8 @@
 package io.tarn.catalog.store;
 
-import org.jspecify.annotations.Nullable;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Where a name is to point after a commit.
  *

@@ -2,6 +2,7 @@ package io.tarn.catalog.store;
 
 import io.tarn.common.catalog.CatalogEndpoints;
 import io.tarn.common.service.ServiceContext;
+
 /** The parts of the catalog's state, in PostgreSQL and in the warehouse. */
 public record Store(Namespaces namespaces, Entries entries, Locations locations, MetadataFiles files, Commits commits) {
     public static Store of(ServiceContext services) {

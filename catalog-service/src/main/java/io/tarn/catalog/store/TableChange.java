@@ -1,8 +1,9 @@
 package io.tarn.catalog.store;
 
-import org.jspecify.annotations.Nullable;
-import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.jspecify.annotations.Nullable;
+
 /**
  * One table's part in a commit.
  *
@@ -21,6 +22,11 @@ public record TableChange(
 
     Pointer pointerTo(TableFile file) {
         return new Pointer(
-                Kind.TABLE, name, baseLocation, metadata.location(), file.metadata().metadataFileLocation(), streamTable);
+                Kind.TABLE,
+                name,
+                baseLocation,
+                metadata.location(),
+                file.metadata().metadataFileLocation(),
+                streamTable);
     }
 }

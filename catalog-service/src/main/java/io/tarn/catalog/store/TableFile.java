@@ -1,7 +1,8 @@
 package io.tarn.catalog.store;
 
-import org.apache.iceberg.TableMetadata;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadataParser;
 
 /** A table's metadata together with its JSON, so that a load has nothing to parse or print. */
@@ -28,7 +29,9 @@ public final class TableFile {
     }
 
     int roughKib() {
-        int columns = metadata.schemas().stream().mapToInt(schema -> schema.columns().size()).sum();
+        int columns = metadata.schemas().stream()
+                .mapToInt(schema -> schema.columns().size())
+                .sum();
         return 4 + 2 * metadata.snapshots().size() + columns / 4 + 3 * json.length / 1024;
     }
 }

@@ -59,7 +59,8 @@ public final class Pins {
     }
 
     static TableMetadata metadata(MetadataFiles files, Row row) {
-        return files.table(row.getString("metadata_location"), row.getString("location")).metadata();
+        return files.table(row.getString("metadata_location"), row.getString("location"))
+                .metadata();
     }
 
     private PinnedTable pin(Row row) {

@@ -54,10 +54,7 @@ public final class Streams {
                 rows.tables(),
                 row -> Map.entry(
                         row.getInteger("stream_table"),
-                        new StreamTable(
-                                Pins.name(row),
-                                Pins.metadata(files, row),
-                                row.getLong("behind_since"))));
+                        new StreamTable(Pins.name(row), Pins.metadata(files, row), row.getLong("behind_since"))));
         return new StreamRecord(
                 rows.head().map(row -> row.getLong("number")).orElse(0L),
                 rows.head().map(row -> row.getString("checkpoint")).orElse(null),
@@ -89,7 +86,9 @@ public final class Streams {
         removedFolders.forEach(files::deleteFolder);
         return new Committed(IntStream.range(0, written.size())
                 .boxed()
-                .collect(toMap(index -> commit.changed().get(index).table(), index -> written.get(index).metadata())));
+                .collect(toMap(
+                        index -> commit.changed().get(index).table(),
+                        index -> written.get(index).metadata())));
     }
 
     public TableMetadata maintain(TableCommit table) {

@@ -159,7 +159,13 @@ public record Environment(Map<String, String> variables) {
                 text("TARN_S3_ACCESS_KEY").map(Secret::new).orElse(null),
                 text("TARN_S3_SECRET_KEY").map(Secret::new).orElse(null),
                 encryption(),
-                text("TARN_S3_KMS_KEY_ID").orElse(null));
+                text("TARN_S3_KMS_KEY_ID").orElse(null),
+                text("TARN_S3_VENDING_ROLE")
+                        .map(role -> new WarehouseSettings.Vending(
+                                role,
+                                url("TARN_S3_STS_ENDPOINT", "https?", "https://host:9000")
+                                        .orElse(null)))
+                        .orElse(null));
     }
 
     private WarehouseSettings.Encryption encryption() {

@@ -1,14 +1,14 @@
 package io.tarn.common.catalog;
 
+import io.tarn.common.access.Credentials;
 import io.tarn.common.definition.CatalogRights;
-import java.time.Instant;
+import io.tarn.common.definition.Secret;
 import io.tarn.common.json.Json;
+import io.tarn.common.state.Sql;
+import io.vertx.sqlclient.Row;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
-import io.tarn.common.definition.Secret;
-import io.tarn.common.state.Sql;
-import io.tarn.common.access.Credentials;
-import io.vertx.sqlclient.Row;
 
 /** The named clients of the catalog. Nothing is cached, so a change holds on all instances at once. */
 public final class CatalogClients {
@@ -28,8 +28,7 @@ public final class CatalogClients {
         var secret = Credentials.random();
         return sql.first("""
                         INSERT INTO catalog_clients (name, secret_digest, rights) VALUES ($1, $2, $3)
-                        ON CONFLICT (name) DO UPDATE SET rights = excluded.rights RETURNING secret_digest = $2""",
-                        name, Credentials.digest(secret), Json.write(rights))
+                        ON CONFLICT (name) DO UPDATE SET rights = excluded.rights RETURNING secret_digest = $2""", name, Credentials.digest(secret), Json.write(rights))
                 .filter(isNew -> isNew.getBoolean(0))
                 .map(_ -> new Secret(secret));
     }
@@ -50,7 +49,9 @@ public final class CatalogClients {
     }
 
     public List<Client> all() {
-        return sql.query(SELECT + "ORDER BY name").stream().map(CatalogClients::client).toList();
+        return sql.query(SELECT + "ORDER BY name").stream()
+                .map(CatalogClients::client)
+                .toList();
     }
 
     public Optional<Client> named(String name) {
@@ -58,7 +59,8 @@ public final class CatalogClients {
     }
 
     public Optional<Client> withSecret(String secret) {
-        return sql.first(SELECT + "WHERE secret_digest = $1", Credentials.digest(secret)).map(CatalogClients::client);
+        return sql.first(SELECT + "WHERE secret_digest = $1", Credentials.digest(secret))
+                .map(CatalogClients::client);
     }
 
     private static Client client(Row row) {

@@ -1,12 +1,13 @@
 package io.tarn.common.definition;
 
+import io.tarn.common.problem.TarnException;
 import java.util.Arrays;
 import java.util.List;
-import org.apache.iceberg.catalog.Namespace;
-import org.jspecify.annotations.Nullable;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import io.tarn.common.problem.TarnException;
+import org.apache.iceberg.catalog.Namespace;
+import org.jspecify.annotations.Nullable;
+
 /**
  * What a client of the catalog may do. Each entry is a namespace, with dots between its levels, or {@code *} for all. It
  * covers the namespaces inside it too, and who may write may read.

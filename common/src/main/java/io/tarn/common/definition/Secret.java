@@ -1,11 +1,12 @@
 package io.tarn.common.definition;
 
-import java.security.GeneralSecurityException;
-import java.util.HexFormat;
-import java.security.MessageDigest;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonValue;
+import java.security.GeneralSecurityException;
+import java.security.MessageDigest;
+import java.util.HexFormat;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
 

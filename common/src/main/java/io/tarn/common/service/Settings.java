@@ -1,14 +1,8 @@
 package io.tarn.common.service;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.tarn.common.definition.Secret;
 import java.net.URI;
 import java.nio.file.Path;
-import java.security.GeneralSecurityException;
-import java.util.HexFormat;
-import javax.crypto.Mac;
-import javax.crypto.spec.SecretKeySpec;
 
 /**
  * How one Tarn process is set up.
@@ -40,13 +34,7 @@ public record Settings(
 
     /** Lets its holder read the catalog and nothing else. It changes with the admin's token, and does not reveal it. */
     public Secret catalogReadToken() {
-        try {
-            var mac = Mac.getInstance("HmacSHA256");
-            mac.init(new SecretKeySpec(token.clearText().getBytes(UTF_8), mac.getAlgorithm()));
-            return new Secret(HexFormat.of().formatHex(mac.doFinal("catalog-read".getBytes(UTF_8))));
-        } catch (GeneralSecurityException e) {
-            throw new IllegalStateException(e);
-        }
+        return token.derive("catalog-read");
     }
 
     /** Leaves out the URLs, which may hold passwords. */

@@ -1,12 +1,8 @@
 package io.tarn.e2e.catalog;
 
-import io.tarn.e2e.rig.Rig;
 import io.tarn.common.service.WarehouseSettings;
-import static org.assertj.core.api.Assertions.assertThat;
-
+import io.tarn.e2e.rig.Rig;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.Map;
 import org.apache.iceberg.catalog.CatalogTests;
 import org.apache.iceberg.catalog.TableIdentifier;
@@ -14,8 +10,6 @@ import org.apache.iceberg.rest.RESTCatalog;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 /** The suite that Iceberg runs on its own catalogs. */
 final class IcebergContractTest extends CatalogTests<RESTCatalog> {

@@ -1,16 +1,17 @@
 package io.tarn.e2e.catalog;
 
-import java.util.Map;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
-import java.io.IOException;
-import java.util.stream.Stream;
 import static java.util.stream.Collectors.joining;
+
 import io.tarn.e2e.rig.Rig;
+import java.io.IOException;
+import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.rest.RESTCatalog;
 import org.apache.iceberg.view.ViewCatalogTests;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
 
 /** The suite that Iceberg runs on its own catalogs' views. */
 final class IcebergViewContractTest extends ViewCatalogTests<RESTCatalog> {

@@ -1,6 +1,5 @@
 package io.tarn.e2e.catalog;
 
-import io.tarn.e2e.RawHttp;
 import io.tarn.catalog.CatalogService;
 import io.tarn.cli.server.Ports;
 import io.tarn.common.definition.Secret;
@@ -8,6 +7,7 @@ import io.tarn.common.service.ClickHouseSettings;
 import io.tarn.common.service.ServiceContext;
 import io.tarn.common.service.Settings;
 import io.tarn.common.service.WarehouseSettings;
+import io.tarn.e2e.RawHttp;
 import io.tarn.e2e.rig.Rig;
 import java.net.URI;
 import java.util.ArrayList;
@@ -29,7 +29,9 @@ final class RunningCatalog implements AutoCloseable {
 
     /** Its warehouse has a space in its path. */
     RunningCatalog() {
-        this(Rig.newPostgresDatabase(), WarehouseSettings.local(Rig.newFolder("catalog").resolve("ware house")));
+        this(
+                Rig.newPostgresDatabase(),
+                WarehouseSettings.local(Rig.newFolder("catalog").resolve("ware house")));
     }
 
     RunningCatalog(String postgresUrl, WarehouseSettings warehouse) {

@@ -10,6 +10,8 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
 import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.Metrics;
 import org.apache.iceberg.Schema;
@@ -40,11 +42,21 @@ public final class PositionDeletes {
     /** Writes the deleted positions, at least one, of one data file. */
     public static ParquetWriter.Written write(OutputFile target, String dataFile, RoaringBitmap positions)
             throws IOException {
+        return write(target, new TreeMap<>(Map.of(dataFile, positions)));
+    }
+
+    /** Writes a row group for each data file. */
+    public static ParquetWriter.Written write(OutputFile target, NavigableMap<String, RoaringBitmap> deleted)
+            throws IOException {
         try (var file = new RowGroups(target, SCHEMA)) {
-            long rows = positions.getLongCardinality();
-            writePaths(file, dataFile, positions.getCardinality());
-            writePositions(file, positions);
-            file.endGroup(rows);
+            long rows = 0;
+            for (var ofFile : deleted.entrySet()) {
+                var positions = ofFile.getValue();
+                writePaths(file, ofFile.getKey(), positions.getCardinality());
+                writePositions(file, positions);
+                file.endGroup(positions.getLongCardinality());
+                rows += positions.getLongCardinality();
+            }
             var footer = file.finish();
             // Readers match the file to its data file by these bounds, so they are never truncated.
             var metrics = new Metrics(
@@ -53,8 +65,18 @@ public final class PositionDeletes {
                     Map.of(PATH.fieldId(), rows, POSITION.fieldId(), rows),
                     Map.of(PATH.fieldId(), 0L, POSITION.fieldId(), 0L),
                     null,
-                    bounds(dataFile, positions.first()),
-                    bounds(dataFile, positions.last()));
+                    bounds(
+                            deleted.firstKey(),
+                            deleted.values().stream()
+                                    .mapToInt(RoaringBitmap::first)
+                                    .min()
+                                    .orElseThrow()),
+                    bounds(
+                            deleted.lastKey(),
+                            deleted.values().stream()
+                                    .mapToInt(RoaringBitmap::last)
+                                    .max()
+                                    .orElseThrow()));
             return new ParquetWriter.Written(file.writtenBytes(), metrics, ParquetUtil.getSplitOffsets(footer));
         }
     }
