@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.tarn.common.json.Json;
 import java.net.URI;
 import java.net.http.HttpClient;
+import java.net.http.HttpHeaders;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import org.jspecify.annotations.Nullable;
@@ -13,7 +14,11 @@ public record RawHttp(String url, @Nullable String token) {
     private static final HttpClient CLIENT =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
-    public record Reply(int status, String contentType, String text) {
+    public record Reply(int status, HttpHeaders headers, String text) {
+        public String contentType() {
+            return headers.firstValue("Content-Type").orElse("");
+        }
+
         public JsonNode json() {
             return Json.read(text, JsonNode.class);
         }
@@ -23,17 +28,23 @@ public record RawHttp(String url, @Nullable String token) {
         return send(method, path, "");
     }
 
-    /** The body is labelled as a form, as curl's is by default. Its single quotes are sent as double ones. */
-    public Reply send(String method, String path, String body) {
+    /**
+     * The body is labelled as a form, as curl's is by default. Its single quotes are sent as double ones.
+     *
+     * @param headers names and values in turn
+     */
+    public Reply send(String method, String path, String body, String... headers) {
         var request = HttpRequest.newBuilder(URI.create(url + path))
                 .header("Content-Type", "application/x-www-form-urlencoded")
                 .method(method, HttpRequest.BodyPublishers.ofString(body.replace('\'', '"')));
+        if (headers.length > 0) {
+            request.headers(headers);
+        }
         if (token != null) {
             request.header("Authorization", "Bearer " + token);
         }
         var reply = CLIENT.sendAsync(request.build(), HttpResponse.BodyHandlers.ofString())
                 .join();
-        return new Reply(
-                reply.statusCode(), reply.headers().firstValue("Content-Type").orElse(""), reply.body());
+        return new Reply(reply.statusCode(), reply.headers(), reply.body());
     }
 }

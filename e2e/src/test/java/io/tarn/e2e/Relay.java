@@ -1,5 +1,7 @@
 package io.tarn.e2e;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -8,14 +10,17 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicReference;
 
 /** Passes TCP connections on to a port of this machine, and can make those that are open fall silent. */
-final class Relay implements AutoCloseable {
+public final class Relay implements AutoCloseable {
     private final ServerSocket listener = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
     private final List<Socket> sockets = new CopyOnWriteArrayList<>();
     private final Set<Socket> silenced = ConcurrentHashMap.newKeySet();
+    private final Set<Socket> doomed = ConcurrentHashMap.newKeySet();
+    private final AtomicReference<String> lastWords = new AtomicReference<>();
 
-    Relay(int port) throws IOException {
+    public Relay(int port) throws IOException {
         Thread.startVirtualThread(() -> {
             try {
                 while (true) {
@@ -31,13 +36,22 @@ final class Relay implements AutoCloseable {
         });
     }
 
-    int port() {
+    public int port() {
         return listener.getLocalPort();
     }
 
     /** As when a firewall forgets them: nothing more arrives, and neither side is told. */
     void silenceOpenConnections() {
         silenced.addAll(sockets);
+    }
+
+    /** The next request with this text reaches the server, whose answer then breaks the connection instead of arriving. */
+    public void loseTheAnswerTo(String text) {
+        lastWords.set(text);
+    }
+
+    public int lostAnswers() {
+        return doomed.size();
     }
 
     @Override
@@ -52,6 +66,16 @@ final class Relay implements AutoCloseable {
         try (to) {
             var buffer = new byte[1 << 16];
             for (int read; (read = from.getInputStream().read(buffer)) >= 0; ) {
+                if (doomed.contains(from)) {
+                    return;
+                }
+                var awaited = lastWords.get();
+                if (awaited != null
+                        && from.getLocalPort() == port()
+                        && new String(buffer, 0, read, ISO_8859_1).contains(awaited)
+                        && lastWords.compareAndSet(awaited, null)) {
+                    doomed.add(to);
+                }
                 if (!silenced.contains(from)) {
                     to.getOutputStream().write(buffer, 0, read);
                 }

@@ -6,13 +6,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.tarn.e2e.RawHttp;
 import io.tarn.e2e.rig.Rig;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
-import java.util.stream.Gatherers;
 import java.util.stream.IntStream;
-import org.apache.iceberg.DataFiles;
-import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Namespace;
@@ -27,13 +26,12 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 final class RestCatalogTest {
-    private static final Schema SCHEMA = new Schema(Types.NestedField.optional(1, "id", Types.LongType.get()));
+    static final Schema SCHEMA = new Schema(Types.NestedField.optional(1, "id", Types.LongType.get()));
     private static RunningCatalog server;
     private static RESTCatalog engine;
 
     private final String namespace = Rig.newName("space");
-    private final RawHttp http =
-            new RawHttp(server.url(), server.services.settings().token().clearText());
+    private final RawHttp http = server.http();
 
     @BeforeAll
     static void start() {
@@ -72,31 +70,80 @@ final class RestCatalogTest {
     }
 
     @Test
-    void racingWritersLoseNoCommit() {
-        create("orders")
-                .updateProperties()
-                .set("commit.retry.num-retries", "100")
-                .set("commit.retry.min-wait-ms", "1")
-                .set("commit.retry.max-wait-ms", "20")
-                .commit();
-        var appended = IntStream.range(0, 24)
-                .boxed()
-                .gather(Gatherers.mapConcurrent(6, number -> {
-                    engine.loadTable(name("orders"))
-                            .newFastAppend()
-                            .appendFile(DataFiles.builder(PartitionSpec.unpartitioned())
-                                    .withPath(number + ".parquet")
-                                    .withFileSizeInBytes(1)
-                                    .withRecordCount(1)
-                                    .build())
-                            .commit();
-                    return number;
-                }))
-                .toList();
+    void anUnchangedTableIsNotSentAgain() {
+        var orders = create("orders");
+        var path = "/v1/namespaces/" + namespace + "/tables/orders";
+        var etag = http.send("GET", path).headers().firstValue("ETag").orElseThrow();
 
-        var orders = engine.loadTable(name("orders"));
-        assertThat(orders.snapshots()).hasSameSizeAs(appended);
-        assertThat(orders.currentSnapshot().summary()).containsEntry("total-records", "24");
+        assertThat(http.send("GET", path, "", "If-None-Match", etag).status()).isEqualTo(304);
+        assertThat(http.send("GET", path + "?snapshots=refs", "", "If-None-Match", etag)
+                        .status())
+                .isEqualTo(200);
+        orders.updateProperties().set("seen", "yes").commit();
+        assertThat(http.send("GET", path, "", "If-None-Match", etag)
+                        .json()
+                        .at("/metadata/properties/seen")
+                        .asText())
+                .isEqualTo("yes");
+    }
+
+    @Test
+    void aClientCanAskForOnlyTheSnapshotsThatBranchesAndTagsName() {
+        var orders = create("orders");
+        IntStream.range(0, 3).forEach(_ -> orders.newFastAppend().commit());
+        var path = "/v1/namespaces/" + namespace + "/tables/orders?snapshots=";
+
+        assertThat(http.send("GET", path + "all").json().at("/metadata/snapshots"))
+                .hasSize(3);
+        assertThat(http.send("GET", path + "refs")
+                        .json()
+                        .at("/metadata/snapshots")
+                        .findValuesAsText("snapshot-id"))
+                .containsExactly(Long.toString(orders.currentSnapshot().snapshotId()));
+        assertError(http.send("GET", path + "some"), 400, "BadRequestException");
+    }
+
+    @Test
+    void namesWithSymbolsComeBackAsTheyWereGiven() {
+        var names = List.of("a b", "a+b", "a%20b", "a/b", "ü?#");
+        names.forEach(this::create);
+
+        assertThat(engine.listTables(Namespace.of(namespace)))
+                .map(TableIdentifier::name)
+                .containsExactlyInAnyOrderElementsOf(names);
+        assertThat(names.stream().map(table -> engine.loadTable(name(table)).uuid()))
+                .doesNotHaveDuplicates();
+    }
+
+    @Test
+    void aTableThatMovedKeepsItsFormerFolder() {
+        var orders = create("orders");
+        var former = orders.location();
+        orders.updateLocation().setLocation(former + "-moved").commit();
+
+        assertThatThrownBy(() -> engine.buildTable(name("other"), SCHEMA)
+                        .withLocation(former)
+                        .create())
+                .hasMessageContaining("overlaps");
+    }
+
+    @Test
+    void aMetadataFileThatIsChangedLaterCannotAimAPurgeAtAnotherTable() throws IOException {
+        var kept = create("kept").location();
+        var changed = create("changed").location();
+        var file = Path.of(server.files(changed).getFirst().substring("file://".length()));
+        Files.writeString(file, Files.readString(file).replace(changed, kept));
+
+        try (var fresh = server.secondInstance()) {
+            var path = "/v1/namespaces/" + namespace + "/tables/changed";
+            assertThat(fresh.http().send("GET", path).text()).contains("names another location");
+            assertThat(fresh.http()
+                            .send("DELETE", path + "?purgeRequested=true")
+                            .status())
+                    .isEqualTo(204);
+        }
+        assertThat(server.files(kept)).hasSize(1);
+        assertThat(server.files(changed)).isEmpty();
     }
 
     @Test
@@ -142,6 +189,7 @@ final class RestCatalogTest {
                 taken,
                 taken + "/inner",
                 warehouse + "/a/b",
+                warehouse + "/a/*",
                 warehouse + "/a//b/c")) {
             assertThatThrownBy(() -> engine.buildTable(name("other"), SCHEMA)
                             .withLocation(location)
@@ -158,6 +206,16 @@ final class RestCatalogTest {
                 .hasMessageContaining("overlaps");
         assertThatThrownBy(() -> engine.registerTable(name("far"), "file://" + outside + "/x.metadata.json"))
                 .hasMessageContaining("inside the warehouse");
+        assertThatThrownBy(() -> engine.buildView(name("view"))
+                        .withSchema(SCHEMA)
+                        .withDefaultNamespace(Namespace.of(namespace))
+                        .withQuery("spark", "SELECT 1")
+                        .withLocation(taken + "/view")
+                        .create())
+                .hasMessageContaining("overlaps");
+        movable.updateProperties()
+                .set("write.metadata.path", "file://" + outside)
+                .commit();
         assertThat(outside).isEmptyDirectory();
         assertThat(server.files(taken)).hasSize(1);
     }
@@ -193,7 +251,13 @@ final class RestCatalogTest {
         for (var path :
                 List.of("/v1/namespaces", tables, tables + "/orders", "/v1/tables/rename", "/v1/transactions/commit")) {
             for (var body : List.of(
-                    "", "{", "null", "[]", "{'namespace': 1, 'name': [], 'updates': 1}", "{'a':".repeat(5_000))) {
+                    "",
+                    "{",
+                    "null",
+                    "[]",
+                    "{'namespace': 1, 'name': [], 'updates': 1}",
+                    "{'a':".repeat(5_000),
+                    "{'namespace': [%s]}".formatted("[],".repeat(1_000_000)))) {
                 assertThat(http.send("POST", path, body).status())
                         .as("%s %.40s", path, body)
                         .isEqualTo(400);
@@ -226,7 +290,7 @@ final class RestCatalogTest {
         return engine.createTable(name(table), SCHEMA);
     }
 
-    private static void assertError(RawHttp.Reply reply, int status, String type) {
+    static void assertError(RawHttp.Reply reply, int status, String type) {
         assertThat(reply.status()).as(reply.text()).isEqualTo(status);
         assertThat(reply.json().at("/error/code").asInt()).isEqualTo(status);
         assertThat(reply.json().at("/error/type").asText()).isEqualTo(type);

@@ -49,6 +49,11 @@ final class RunningCatalog implements AutoCloseable {
         WAREHOUSES.put(url(), services.warehouse().io());
     }
 
+    RunningCatalog secondInstance() {
+        return new RunningCatalog(
+                services.settings().postgres().toString(), services.settings().warehouse());
+    }
+
     String url() {
         return "http://" + Ports.LOOPBACK + ":" + services.settings().catalogPort();
     }

@@ -15,12 +15,35 @@ final class SparkTest {
 
     @BeforeAll
     static void start() {
-        spark = Spark.against(Rig.tarn());
+        var client = NamedClient.create(Rig.tarn(), List.of("*"), List.of("spark"));
+        spark = new Spark(client.oauthProperties());
     }
 
     @AfterAll
     static void stop() {
         spark.close();
+    }
+
+    @Test
+    void createsWritesEvolvesAndReadsTablesAndViewsAsANamedClient() {
+        spark.sql(
+                "CREATE NAMESPACE spark",
+                "CREATE TABLE spark.t USING iceberg TBLPROPERTIES ('write.merge.mode' = 'merge-on-read') AS SELECT 1 AS id, 'a' AS v",
+                "ALTER TABLE spark.t ALTER COLUMN id TYPE bigint",
+                "ALTER TABLE spark.t RENAME COLUMN v TO name",
+                "ALTER TABLE spark.t ADD COLUMN n int",
+                "ALTER TABLE spark.t ADD PARTITION FIELD bucket(2, id)",
+                """
+                MERGE INTO spark.t USING (VALUES (1, 'z', 10), (2, 'b', 20)) s (id, name, n) ON t.id = s.id
+                WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *""",
+                "ALTER TABLE spark.t RENAME TO spark.people",
+                "CREATE VIEW spark.v AS SELECT 1 AS one",
+                "CREATE OR REPLACE VIEW spark.v AS SELECT id, name, n FROM spark.people");
+
+        assertThat(spark.sql("SELECT * FROM spark.v ORDER BY id"))
+                .containsExactly(List.of("1", "z", "10"), List.of("2", "b", "20"));
+        assertThat(spark.sql("SHOW TABLES IN spark")).map(row -> row.get(1)).containsExactly("people");
+        spark.sql("DROP VIEW spark.v", "DROP TABLE spark.people PURGE", "DROP NAMESPACE spark");
     }
 
     @Test
