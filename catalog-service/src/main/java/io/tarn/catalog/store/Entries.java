@@ -60,17 +60,18 @@ public final class Entries {
         });
         takeFromStream(transaction, from);
         try {
-            transaction
-                    .first(
-                            """
+            int renamed = transaction.update(
+                    """
                     UPDATE tables SET namespace = $4, name = $5, stream = NULL, stream_table = NULL, behind_since = NULL
-                    WHERE namespace = $1 AND name = $2 AND kind = $3 RETURNING 1""",
-                            Names.key(from.namespace()),
-                            Names.table(from),
-                            kind.name(),
-                            Names.key(to.namespace()),
-                            Names.table(to))
-                    .orElseThrow(() -> kind.missing(from));
+                    WHERE namespace = $1 AND name = $2 AND kind = $3""",
+                    Names.key(from.namespace()),
+                    Names.table(from),
+                    kind.name(),
+                    Names.key(to.namespace()),
+                    Names.table(to));
+            if (renamed == 0) {
+                throw kind.missing(from);
+            }
         } catch (PgException e) {
             if (Refusal.BROKEN_REFERENCE.is(e)) {
                 throw Namespaces.missing(to.namespace());
