@@ -42,7 +42,8 @@ public final class StorageAccess {
     public Map<String, String> address() {
         var properties = new HashMap<>(settings.encryptionProperties());
         if (settings.endpoint() != null) {
-            properties.put("s3.endpoint", settings.endpoint().toString());
+            // ClickHouse misses the metadata file unless the endpoint ends in a slash.
+            properties.put("s3.endpoint", settings.endpoint().toString().replaceFirst("/*$", "/"));
             properties.put("s3.path-style-access", "true");
         }
         var region = settings.region();
