@@ -18,12 +18,12 @@ import io.tarn.query.layer.NeedsRebuild;
 import io.tarn.query.layer.Target;
 import io.tarn.query.syntax.Statement;
 import io.tarn.query.syntax.Tokens;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A gold layer's MergeTree table. Every change is made to a copy, which is then swapped in with its mark. */
@@ -31,23 +31,26 @@ public final class GoldTable implements Target {
     /** The last second of ClickHouse's DateTime. */
     private static final long NEVER = 0xFFFF_FFFFL;
 
+    private static final Duration TRUSTED = Duration.ofMillis(20);
+
     private final Layer layer;
     private final ClickHouse clickHouse;
     private final GoldTables tables;
     private final Lake lake;
     private final DirectRead directRead;
     private final String table;
+    private final Aside aside;
 
-    /** Where the next state is built, and where the last one lies after a swap. They change places each time. */
-    private String aside;
+    /** The last swap, if it replaced only some groups and no copy has been made since. */
+    private @Nullable Swap toPrepare;
 
-    private String retired;
-    private boolean hasLeftover = true;
-    private @Nullable Copy wanted;
-    private @Nullable Copy ready;
+    private volatile @Nullable Swap latest;
 
-    /** A copy of the table under the name {@link #aside}, less some partitions. */
-    private record Copy(String content, Set<String> lacking) {}
+    /**
+     * @param groups the condition for those that changed
+     * @param until when its mark is no longer taken on trust
+     */
+    private record Swap(Mark mark, String groups, Instant until) {}
 
     public GoldTable(Layer layer, ClickHouse clickHouse, GoldTables tables, Lake lake, DirectRead directRead) {
         this.layer = layer;
@@ -56,13 +59,16 @@ public final class GoldTable implements Target {
         this.lake = lake;
         this.directRead = directRead;
         table = Quote.name(layer.table());
-        aside = Quote.name(new TableName(GoldTables.ASIDE, layer.name()));
-        retired = Quote.name(new TableName(GoldTables.ASIDE, "other " + layer.name()));
+        aside = new Aside(layer, clickHouse);
     }
 
+    /** The answer to a refresh need not ask ClickHouse for what it has just been told. */
     @Override
     public Optional<Mark> mark() {
-        return tables.mark(layer.table()).filter(mark -> mark.layer().equals(layer.name()));
+        var swap = latest;
+        return swap != null && Instant.now().isBefore(swap.until())
+                ? Optional.of(swap.mark())
+                : tables.mark(layer.table()).filter(mark -> mark.layer().equals(layer.name()));
     }
 
     @Override
@@ -82,17 +88,17 @@ public final class GoldTable implements Target {
 
     @Override
     public long rebuild(Inputs inputs) {
-        hasLeftover = true;
-        ready = null;
-        wanted = null;
-        create(aside, inputs, replacingEarlier(new HashMap<>()));
-        long rows = insert(inputs.pinned(layer.query()), inputs.options());
+        forgetSwap();
+        var next = aside.take();
+        create(next, inputs, aside.replacingEarlier(new HashMap<>()));
+        long rows = insert(next, inputs.pinned(layer.query()), inputs.options());
         checkOwnership();
         if (mark().isPresent()) {
-            exchange();
+            aside.swapIn();
         } else {
-            run("CREATE DATABASE IF NOT EXISTS " + Quote.name(layer.table().namespace()));
-            run("RENAME TABLE %s TO %s".formatted(aside, table));
+            aside.run(
+                    "CREATE DATABASE IF NOT EXISTS " + Quote.name(layer.table().namespace()));
+            aside.run("RENAME TABLE %s TO %s".formatted(next, table));
             tables.dropAllOf(layer.name(), former -> !former.equals(layer.table()));
         }
         return rows;
@@ -119,113 +125,70 @@ public final class GoldTable implements Target {
             keep(inputs, old);
             return 0;
         }
-        var mark = Mark.fresh(layer, inputs.marks());
-        var copy = ready != null && ready.content().equals(old.content()) ? ready : null;
-        ready = null;
-        hasLeftover = true;
-        var room = Blocking.supply(() -> makeRoom(groups, copy == null ? copy(old.content(), Set.of()) : copy, mark));
-        try {
-            var direct = partitions.flatMap(changed -> directRead.select(version, changed.among(lake.files(version))));
-            var rows = direct.map(relation -> layer.query()
-                            .render(Map.of(layer.query().references().getFirst(), relation)))
-                    .orElseGet(() -> inputs.pinned(Statement.parse(cube.groups(groups.inSource()))));
-            long written = insert(
-                    rows + room.await().otherRows(), direct.isPresent() ? inputs.stepOptions() : inputs.options());
-            exchange();
-            wanted = new Copy(mark.content(), room.await().touched());
-            return written;
-        } finally {
-            room.otherwiseEmpty().await();
-        }
+        var direct = partitions.flatMap(changed -> directRead.select(version, changed.among(lake.files(version))));
+        var rows = direct.map(relation ->
+                        layer.query().render(Map.of(layer.query().references().getFirst(), relation)))
+                .orElseGet(() -> inputs.pinned(Statement.parse(cube.groups(groups.inSource()))));
+        return replace(
+                groups.inGold(),
+                rows,
+                direct.isPresent() ? inputs.stepOptions() : inputs.options(),
+                old,
+                Mark.fresh(layer, inputs.marks()));
     }
 
     /** The next changes are likely to fall where the last did, so the copy for them is made ahead. */
     @Override
     public void prepare() {
-        var next = wanted;
-        wanted = null;
-        if (next != null) {
-            ready = copy(next.content(), next.lacking());
+        var swap = toPrepare;
+        toPrepare = null;
+        if (swap != null) {
+            aside.copyWithout(swap.groups(), swap.mark().content());
         }
-    }
-
-    /** A clone shares the table's files, so the partitions that it keeps cost nothing. */
-    private Copy copy(String content, Set<String> lacking) {
-        run("CREATE OR REPLACE TABLE %s CLONE AS %s".formatted(aside, table));
-        if (!lacking.isEmpty()) {
-            run("ALTER TABLE %s %s".formatted(aside, dropping(lacking.stream()).collect(joining(", "))));
-        }
-        return new Copy(content, lacking);
-    }
-
-    /**
-     * @param touched the partitions that hold any of the groups
-     * @param otherRows empty, or a further branch of a query: what the copy lacks besides the groups
-     */
-    private record Room(Set<String> touched, String otherRows) {}
-
-    /** Takes the groups' partitions out of the copy, and gives it its mark. */
-    private Room makeRoom(Groups groups, Copy copy, Mark mark) {
-        var touched = new TreeSet<String>();
-        var shared = new TreeSet<String>();
-        var inGroups = "ifNull(%s, 0)".formatted(groups.inGold());
-        for (var row :
-                clickHouse.rows("SELECT _partition_id, max(%s), min(%1$s) FROM %s WHERE %s%s GROUP BY _partition_id"
-                        .formatted(
-                                inGroups,
-                                table,
-                                groups.inGold(),
-                                copy.lacking().isEmpty() ? "" : " OR " + within(copy.lacking())))) {
-            var partition = row.get(0).asText();
-            if (row.get(1).asBoolean()) {
-                touched.add(partition);
-            }
-            if (!row.get(2).asBoolean() || !copy.lacking().contains(partition)) {
-                shared.add(partition);
-            }
-        }
-        var drops =
-                dropping(touched.stream().filter(partition -> !copy.lacking().contains(partition)));
-        run("ALTER TABLE %s %s"
-                .formatted(
-                        aside,
-                        Stream.concat(drops, Stream.of("MODIFY COMMENT " + GoldTables.comment(mark)))
-                                .collect(joining(", "))));
-        return new Room(
-                touched,
-                shared.isEmpty()
-                        ? ""
-                        : " UNION ALL SELECT %s FROM %s WHERE %s AND NOT %s"
-                                .formatted(allColumns(), table, within(shared), inGroups));
-    }
-
-    private static Stream<String> dropping(Stream<String> partitions) {
-        return partitions.map(partition -> "DROP PARTITION ID " + Quote.text(partition));
-    }
-
-    private static String within(Set<String> partitions) {
-        return partitions.stream().map(Quote::text).collect(joining(", ", "_partition_id IN (", ")"));
     }
 
     @Override
     public void keep(Inputs inputs, Mark old) {
-        run("ALTER TABLE %s MODIFY COMMENT %s".formatted(table, GoldTables.comment(old.movedTo(inputs.marks()))));
+        latest = null;
+        aside.run(marking(table, old.movedTo(inputs.marks())));
     }
 
-    /** The old table outlives the swap, so that queries that have just looked it up still find it. */
     @Override
     public void tidy() {
-        if (hasLeftover) {
-            run("DROP TABLE IF EXISTS " + retired + (ready == null ? ", " + aside : ""));
-            hasLeftover = false;
-        }
+        aside.tidy();
     }
 
     @Override
     public void close() {
-        hasLeftover |= ready != null;
-        ready = null;
-        tidy();
+        aside.close();
+    }
+
+    private long replace(String groups, String rows, Map<String, String> options, Mark old, Mark mark) {
+        forgetSwap();
+        var others = aside.copyWithout(groups, old.content())
+                .map(condition -> " UNION ALL SELECT %s FROM %s WHERE %s".formatted(allColumns(), table, condition))
+                .orElse("");
+        var next = aside.take();
+        var marked = Blocking.run(() -> clickHouse.execute(marking(next, mark)));
+        long written;
+        try {
+            written = insert(next, rows + others, options);
+        } finally {
+            marked.await();
+        }
+        aside.swapIn();
+        toPrepare = new Swap(mark, groups, Instant.now().plus(TRUSTED));
+        latest = toPrepare;
+        return written;
+    }
+
+    private void forgetSwap() {
+        toPrepare = null;
+        latest = null;
+    }
+
+    private static String marking(String name, Mark mark) {
+        return "ALTER TABLE %s MODIFY COMMENT %s".formatted(name, GoldTables.comment(mark));
     }
 
     private void create(String name, Inputs inputs, Map<String, String> options) {
@@ -271,7 +234,7 @@ public final class GoldTable implements Target {
                 .formatted(Tokens.expression("ttl", ttl), NEVER);
     }
 
-    private long insert(String rows, Map<String, String> options) {
+    private long insert(String into, String rows, Map<String, String> options) {
         options.put("insert_allow_materialized_columns", "1");
         options.put("max_partitions_per_insert_block", "10000");
         options.put("async_insert", "0");
@@ -279,28 +242,7 @@ public final class GoldTable implements Target {
         return clickHouse.execute(
                 "INSERT INTO %s (%s) SELECT * FROM (%s) %s"
                         .formatted(
-                                aside,
-                                allColumns(),
-                                rows,
-                                ttl == null ? "" : "WHERE %s > now()".formatted(expiry(ttl))),
-                replacingEarlier(options));
-    }
-
-    private void exchange() {
-        run("EXCHANGE TABLES %s AND %s".formatted(aside, table));
-        var free = retired;
-        retired = aside;
-        aside = free;
-    }
-
-    private void run(String statement) {
-        clickHouse.execute(statement, replacingEarlier(new HashMap<>()));
-    }
-
-    /** ClickHouse goes on with a write whose client has died. The next statement under the same id ends it. */
-    private Map<String, String> replacingEarlier(Map<String, String> options) {
-        options.put("query_id", "tarn-layer-" + layer.name());
-        options.put("replace_running_query", "1");
-        return options;
+                                into, allColumns(), rows, ttl == null ? "" : "WHERE %s > now()".formatted(expiry(ttl))),
+                aside.replacingEarlier(options));
     }
 }

@@ -111,7 +111,8 @@ final class Groups {
                 values.size() <= MOST_VALUES && (!isTime || values.stream().allMatch(Groups::isNearTime));
         if (usable) {
             narrowing.put(
-                    dimension, new Values(values.stream().map(Quote::bytes).toList(), hasNull));
+                    dimension,
+                    new Values(values.stream().map(Quote::bytes).sorted().toList(), hasNull));
         }
         return usable;
     }

@@ -19,6 +19,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Brings one layer up to its inputs, in the cheapest way that is sure to equal a rebuild. */
 final class Refresher {
@@ -32,11 +34,15 @@ final class Refresher {
         REBUILD_ASKED
     }
 
+    private static final Logger LOG = LoggerFactory.getLogger(Refresher.class);
     private static final Duration LONGEST_HOLD = Duration.ofDays(7);
 
     private final Workshop workshop;
     private final Layer layer;
     private final Target target;
+
+    /** Null until snapshots are held. */
+    private @Nullable Map<String, Mark.Input> reflected;
 
     Refresher(Workshop workshop, Layer layer, Target target) {
         this.workshop = workshop;
@@ -82,17 +88,23 @@ final class Refresher {
                 });
     }
 
-    private Optional<Refresh> holding(Inputs inputs, @Nullable Mark old, Supplier<Optional<Refresh>> work) {
-        var holds = workshop.holds(layer.name());
-        var reflected = old == null ? Map.<String, Mark.Input>of() : old.inputs();
-        holds.add(Mark.snapshots(inputs.marks()).values(), LONGEST_HOLD);
+    /** Lets all expire but those that the layer reflects. Nobody need wait for this, and a later refresh makes up for a failure. */
+    void releaseSnapshots() {
         try {
-            var done = work.get();
-            reflected = inputs.marks();
-            return done;
-        } finally {
-            holds.keepOnly(Mark.snapshots(reflected).values());
+            if (reflected != null) {
+                workshop.holds(layer.name()).keepOnly(Mark.snapshots(reflected).values());
+            }
+        } catch (TarnException failure) {
+            LOG.debug("Layer {} holds on to snapshots that it has left behind", layer.name(), failure);
         }
+    }
+
+    private Optional<Refresh> holding(Inputs inputs, @Nullable Mark old, Supplier<Optional<Refresh>> work) {
+        reflected = old == null ? Map.of() : old.inputs();
+        workshop.holds(layer.name()).add(Mark.snapshots(inputs.marks()).values(), LONGEST_HOLD);
+        var done = work.get();
+        reflected = inputs.marks();
+        return done;
     }
 
     private Optional<Refresh> update(Inputs inputs, Mark old, long start) {

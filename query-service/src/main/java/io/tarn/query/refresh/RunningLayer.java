@@ -30,6 +30,7 @@ final class RunningLayer {
     private static final Logger LOG = LoggerFactory.getLogger(RunningLayer.class);
     private static final Duration FIRST_RETRY = Duration.ofMillis(250);
     private static final Duration LAST_RETRY = Duration.ofMinutes(1);
+    private static final Duration PREPARE_AFTER = Duration.ofMillis(20);
     private static final Duration IDLE_AFTER = Duration.ofSeconds(2);
 
     private final Workshop workshop;
@@ -166,7 +167,7 @@ final class RunningLayer {
         try {
             while (!stopping) {
                 take(schedule.awaitTurn());
-                prepare();
+                prepareIfQuiet();
             }
         } catch (InterruptedException stopped) {
             LOG.debug("Layer {} stops", layer.name());
@@ -177,8 +178,8 @@ final class RunningLayer {
     }
 
     private void take(Schedule.Turn turn) {
+        var refresher = new Refresher(workshop, layer, target);
         try {
-            var refresher = new Refresher(workshop, layer, target);
             var done = workshop.database().reading(() -> refresher.refresh(turn.cause(), this::startWork));
             if (done.isPresent() || turn.cause() != Cause.DEFINED) {
                 failure = null;
@@ -192,11 +193,15 @@ final class RunningLayer {
             endWork();
             turn.outcome().fail(stopping ? schedule.stopped() : failed(TarnException.from(e)));
         }
+        refresher.releaseSnapshots();
     }
 
-    private void prepare() {
+    /** The answer to the last refresh goes first, and so does a refresh that is due. */
+    private void prepareIfQuiet() throws InterruptedException {
         try {
-            target.prepare();
+            if (schedule.staysQuiet(PREPARE_AFTER)) {
+                target.prepare();
+            }
         } catch (TarnException failure) {
             LOG.debug("Layer {} is not prepared for its next refresh", layer.name(), failure);
         }

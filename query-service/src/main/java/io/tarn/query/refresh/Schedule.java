@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** Says when a layer's next refresh runs. All who ask before it starts share it. */
@@ -70,6 +71,18 @@ final class Schedule {
         }
         nextLook = now.plus(LOOK_EVERY);
         return turn;
+    }
+
+    /** Waits this long, unless a turn comes first. */
+    synchronized boolean staysQuiet(Duration length) throws InterruptedException {
+        long end = System.nanoTime() + length.toNanos();
+        while (asked == null && millisToWait() > 0) {
+            if (System.nanoTime() - end >= 0) {
+                return true;
+            }
+            TimeUnit.NANOSECONDS.timedWait(this, end - System.nanoTime());
+        }
+        return false;
     }
 
     synchronized void end() {
