@@ -9,6 +9,9 @@
   <logger name="io.tarn" level="${TARN_LOG:-info}"/>
   <!-- It warns at every start that Hadoop's metrics are missing. Its failures are thrown. -->
   <logger name="org.apache.iceberg.aws.s3.S3FileIO" level="error"/>
+  <!-- They warn of every try to reach a member that has died. Tarn says so once. -->
+  <logger name="com.hazelcast" level="error"/>
+  <logger name="io.vertx.core.eventbus.impl.clustered" level="error"/>
   <root level="warn">
     <appender-ref ref="console"/>
   </root>

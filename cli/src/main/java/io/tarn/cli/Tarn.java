@@ -10,6 +10,7 @@ import io.tarn.cli.client.Reports;
 import io.tarn.cli.demo.Demo;
 import io.tarn.cli.serve.Environment;
 import io.tarn.cli.serve.Lifetime;
+import io.tarn.cli.serve.Membership;
 import io.tarn.cli.serve.Server;
 import io.tarn.cli.serve.Services;
 import io.tarn.common.job.Verification;
@@ -72,13 +73,19 @@ public final class Tarn {
 
     @Command(description = "Runs Tarn in the foreground.")
     void serve(
-            @Parameters(paramLabel = "SERVICE", arity = "0..*", description = "Default: all of them.") @Nullable
+            @Parameters(
+                            paramLabel = "SERVICE",
+                            arity = "0..*",
+                            description = "Default: all of them. Fewer join a cluster.")
+                    @Nullable
                     List<String> services)
             throws IOException {
-        if (services != null) {
-            Services.requireAll(services);
-        }
+        Services wanted = Services.named(services == null ? List.of() : services);
         Lifetime lifetime = new Lifetime();
+        if (Membership.isWanted(environment, wanted)) {
+            System.out.println("Tarn is ready, " + new Membership(environment, wanted).join(lifetime));
+            lifetime.awaitSignal();
+        }
         Server.claim(environment, lifetime);
         Server server = Server.prepare(environment, environment.home(), lifetime);
         server.startServices(lifetime);

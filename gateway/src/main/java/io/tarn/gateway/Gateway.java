@@ -1,5 +1,6 @@
 package io.tarn.gateway;
 
+import io.tarn.common.cluster.Roster;
 import io.tarn.common.service.HttpPort;
 import io.tarn.common.service.ServiceContext;
 import io.tarn.gateway.access.Door;
@@ -22,11 +23,12 @@ public final class Gateway extends VerticleBase {
         logins.register(api);
         new AccessRoutes(services).register(api);
         new CatalogClientRoutes(services).register(api);
-        var locks = new NameLocks();
+        var locks = new NameLocks(services.cluster());
         new ConnectionRoutes(services, locks).register(api);
         new JobRoutes(services, locks).register(api);
         new SqlRoutes(services).register(api);
         new LayerRoutes(services, locks).register(api);
+        api.get("/members", _ -> Roster.list(services.database()));
         WarmUp.start(services);
         return HttpPort.listen(services, services.settings().port(), "TARN_PORT", api.router(), Problems::unreadable);
     }

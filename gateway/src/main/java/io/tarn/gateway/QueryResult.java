@@ -20,10 +20,12 @@ record QueryResult(Bus bus, SqlRequest request) {
 
     void sendTo(HttpServerResponse response) {
         var id = UUID.randomUUID();
-        var first = bus.request(SqlEndpoints.OPEN, new SqlEndpoints.Open(id, request));
-        response.closeHandler(_ -> cancel(id));
+        var open = new SqlEndpoints.Open(id, request);
+        var peer = bus.stickingTo(SqlEndpoints.OPEN, open);
+        var first = peer.request(SqlEndpoints.OPEN, open);
+        response.closeHandler(_ -> cancel(peer, id));
         if (response.closed()) {
-            cancel(id);
+            cancel(peer, id);
         }
         var part = first.await();
         response.putHeader(HttpHeaders.CONTENT_TYPE, request.format().contentType())
@@ -34,11 +36,11 @@ record QueryResult(Bus bus, SqlRequest request) {
         try {
             while (!part.last()) {
                 response.write(part.bytes()).await();
-                part = bus.call(SqlEndpoints.NEXT, id);
+                part = peer.call(SqlEndpoints.NEXT, id);
             }
             response.end(part.bytes());
         } catch (Exception failure) {
-            cancel(id);
+            cancel(peer, id);
             // The status is sent already. The problem goes last, and the broken connection marks the result as cut
             // short.
             response.write("\n" + Json.write(Problems.document(TarnException.from(failure))) + "\n")
@@ -55,7 +57,7 @@ record QueryResult(Bus bus, SqlRequest request) {
         }
     }
 
-    private void cancel(UUID id) {
-        bus.request(SqlEndpoints.CANCEL, id);
+    private static void cancel(Bus peer, UUID id) {
+        peer.request(SqlEndpoints.CANCEL, id);
     }
 }

@@ -159,7 +159,11 @@ final class Runner {
                 var failure = TarnException.from(thrown);
                 boolean hadRecovered = progress.settledAt().isAfter(began.plus(LONGEST_PAUSE));
                 failures = hadRecovered ? 1 : failures + 1;
-                report(failure);
+                if (failures == 1 && isHandOver(failure)) {
+                    LOG.info("Job {} goes on from its last commit: {}", name, failure.detail());
+                } else {
+                    report(failure);
+                }
                 if (FATAL.contains(failure.code())) {
                     reason = failure;
                     break;
@@ -169,6 +173,11 @@ final class Runner {
         }
         ended = reason;
         requests.failAll(reason);
+    }
+
+    /** Writers come and go in a cluster, which is no error unless it keeps happening. */
+    private static boolean isHandOver(TarnException failure) {
+        return failure.code() == ErrorCode.INSTANCE_GONE || failure.code() == ErrorCode.STREAM_BROKEN;
     }
 
     private void runSession() {

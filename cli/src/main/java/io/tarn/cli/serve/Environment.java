@@ -28,7 +28,7 @@ public record Environment(Map<String, String> variables) {
     /** Keeps only the home, the token and where to listen, and adds these variables. */
     public Environment embeddedWith(Map<String, String> others) {
         Map<String, String> kept = new HashMap<>(variables);
-        kept.keySet().removeIf(name -> name.matches("TARN_(POSTGRES_URL|CLICKHOUSE_URL|WAREHOUSE|S3_.*)"));
+        kept.keySet().removeIf(name -> name.matches("TARN_(POSTGRES_URL|CLICKHOUSE_URL|WAREHOUSE|CLUSTER_HOST|S3_.*)"));
         kept.putAll(others);
         return new Environment(kept);
     }
@@ -143,7 +143,9 @@ public record Environment(Map<String, String> variables) {
                             URI.create(url.toString().replaceFirst("//[^/]*@", "//")),
                             login[0],
                             new Secret(login.length > 1 ? login[1] : ""),
-                            false);
+                            false,
+                            url("TARN_CATALOG_URL", "https?", "http://host:8181")
+                                    .orElse(null));
                 });
     }
 
@@ -177,7 +179,7 @@ public record Environment(Map<String, String> variables) {
                         TarnException.invalid("TARN_S3_ENCRYPTION is '%s'. Use none, s3 or kms.".formatted(choice)));
     }
 
-    private int port(String name, int otherwise) {
+    int port(String name, int otherwise) {
         String text = text(name).orElse(Integer.toString(otherwise));
         if (!text.matches("[1-9]\\d{0,4}") || Integer.parseInt(text) > 65_535) {
             throw TarnException.invalid("%s is '%s'. Use a number from 1 to 65535.".formatted(name, text));
@@ -204,7 +206,7 @@ public record Environment(Map<String, String> variables) {
         }
     }
 
-    private Optional<String> text(String name) {
+    Optional<String> text(String name) {
         return Optional.ofNullable(variables.get(name)).filter(value -> !value.isEmpty());
     }
 }

@@ -9,6 +9,7 @@ import io.tarn.cli.server.EmbeddedPostgres;
 import io.tarn.cli.server.Ports;
 import io.tarn.cli.server.PrivateFiles;
 import io.tarn.cli.tool.Tool;
+import io.tarn.common.cluster.Roster;
 import io.tarn.common.definition.Secret;
 import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
@@ -43,12 +44,20 @@ public final class Server {
 
     /** Takes the home for this process and checks the ports, before anything slow begins. */
     public static void claim(Environment environment, Lifetime lifetime) {
+        claim(environment, Services.ALL, lifetime);
+    }
+
+    static void claim(Environment environment, Services services, Lifetime lifetime) {
         lock(environment.home(), lifetime);
         if (environment.port() == environment.catalogPort()) {
             throw TarnException.invalid("TARN_PORT and TARN_CATALOG_PORT are the same. Give each its own port.");
         }
-        requireFree(environment.host(), environment.port(), "TARN_PORT");
-        requireFree(environment.host(), environment.catalogPort(), "TARN_CATALOG_PORT");
+        if (services.has("gateway")) {
+            requireFree(environment.host(), environment.port(), "TARN_PORT");
+        }
+        if (services.has("catalog")) {
+            requireFree(environment.host(), environment.catalogPort(), "TARN_CATALOG_PORT");
+        }
     }
 
     /**
@@ -90,14 +99,28 @@ public final class Server {
 
     public void startServices(Lifetime lifetime) {
         ServiceContext context = lifetime.keep(ServiceContext.open(settings));
-        AtomicBoolean serving = new AtomicBoolean();
-        new Probes(context, serving::get).listen();
-        Services.deploy(context, lifetime);
-        serving.set(true);
-        lifetime.keep(() -> serving.set(false));
+        if (environment.postgres().isPresent()
+                && !Roster.list(context.database()).isEmpty()) {
+            throw new TarnException(
+                    ErrorCode.IN_USE,
+                    "a cluster uses the database of TARN_POSTGRES_URL. Stop it, or set TARN_CLUSTER_HOST to join it.");
+        }
+        start(Services.ALL, context, lifetime);
         if (!settings.clickhouse().embedded()) {
             Thread.startVirtualThread(this::tryClickHouse);
         }
+    }
+
+    Settings settings() {
+        return settings;
+    }
+
+    static void start(Services services, ServiceContext context, Lifetime lifetime) {
+        AtomicBoolean serving = new AtomicBoolean();
+        new Probes(context, serving::get).listen();
+        services.deploy(context, lifetime);
+        serving.set(true);
+        lifetime.keep(() -> serving.set(false));
     }
 
     /** Only a warning, since jobs run without ClickHouse. */

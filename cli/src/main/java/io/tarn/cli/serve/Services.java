@@ -1,7 +1,5 @@
 package io.tarn.cli.serve;
 
-import static java.util.Objects.requireNonNull;
-
 import io.tarn.catalog.CatalogService;
 import io.tarn.cdc.CdcService;
 import io.tarn.common.problem.TarnException;
@@ -10,54 +8,50 @@ import io.tarn.gateway.Gateway;
 import io.tarn.query.QueryService;
 import io.tarn.writer.WriterService;
 import io.vertx.core.Deployable;
-import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 
-/** The services of one Tarn. */
-public final class Services {
-    private static final List<String> NAMES = List.of("catalog", "writer", "query", "cdc", "gateway");
+/** The services that one process runs, in the order they start. */
+public record Services(List<String> names) {
+    /** The gateway is last, so that {@code /health} answers only once all can serve. */
+    public static final Services ALL = new Services(List.of("catalog", "writer", "query", "cdc", "gateway"));
 
-    private Services() {}
+    /** @param wanted as users name them; none for all */
+    public static Services named(List<String> wanted) {
+        Set<String> names = new HashSet<>();
+        wanted.forEach(name -> names.add(name.replaceFirst("-service$", "")));
+        for (String name : names) {
+            if (!ALL.has(name)) {
+                throw TarnException.invalid(
+                        "there is no service '%s'. The services are %s.".formatted(name, String.join(", ", ALL.names)));
+            }
+        }
+        return names.isEmpty()
+                ? ALL
+                : new Services(ALL.names.stream().filter(names::contains).toList());
+    }
 
-    /** In the order they start. The gateway is last, so that {@code /health} answers only once all can serve. */
-    private static List<Deployable> all(ServiceContext context) {
-        List<Deployable> services = new ArrayList<>();
-        services.add(new CatalogService(context));
-
-        services.add(new WriterService(context));
-
-        services.add(new QueryService(context));
-
-        services.add(new CdcService(context));
-
-        services.add(new Gateway(context));
-        requireNonNull(context);
-        return services;
+    boolean has(String name) {
+        return names.contains(name);
     }
 
     /** Starts each service, and has it stop before those that started earlier. */
-    static void deploy(ServiceContext context, Lifetime lifetime) {
-        for (Deployable service : all(context)) {
+    void deploy(ServiceContext context, Lifetime lifetime) {
+        for (Deployable service :
+                names.stream().map(name -> create(name, context)).toList()) {
             String deployment = context.vertx().deployVerticle(service).await();
             lifetime.keep(() -> context.vertx().undeploy(deployment).await());
         }
     }
 
-    /** Services in separate processes would need a clustered event bus. */
-    public static void requireAll(List<String> wanted) {
-        Set<String> names = new HashSet<>();
-        wanted.forEach(name -> names.add(name.replaceFirst("-service$", "")));
-        String known = String.join(", ", NAMES);
-        for (String name : names) {
-            if (!NAMES.contains(name)) {
-                throw TarnException.invalid("there is no service '%s'. The services are %s.".formatted(name, known));
-            }
-        }
-        if (!names.isEmpty() && names.size() < NAMES.size()) {
-            throw TarnException.invalid(
-                    "running only some services needs a cluster, which Tarn does not support. Run `tarn serve` to start them all.");
-        }
+    private static Deployable create(String name, ServiceContext context) {
+        return switch (name) {
+            case "catalog" -> new CatalogService(context);
+            case "writer" -> new WriterService(context);
+            case "query" -> new QueryService(context);
+            case "cdc" -> new CdcService(context);
+            default -> new Gateway(context);
+        };
     }
 }

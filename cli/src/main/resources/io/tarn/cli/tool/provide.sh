@@ -155,6 +155,9 @@ case $1 in
   mysql-9.6) from_conda mysql-server=9.6.0 ;;
   mysql-client) from_conda mysql-client=8.4.2 ;;
   pyiceberg) from_conda pyiceberg=0.11.1 python=3.13 pyarrow=24.0.0 pymysql=1.2.0 cryptography=50.0.2 requests=2.34.2 ;;
+  seaweedfs) from_conda seaweedfs=4.18 ;;
+  docker-compose) from_conda docker-compose=5.5.1 ;;
+  caddy) from_conda caddy=2.11.2 ;;
   shellcheck) from_conda shellcheck=0.11.0 ;;
   *) fail "there is no tool named '$1'." ;;
 esac

@@ -52,9 +52,10 @@ class EnvironmentTest {
     }
 
     @Test
-    void someServicesAloneAreRefused() {
-        Services.requireAll(List.of("catalog-service", "writer", "query", "cdc", "gateway"));
-        assertThatThrownBy(() -> Services.requireAll(List.of("cdc"))).hasMessageContaining("needs a cluster");
-        assertThatThrownBy(() -> Services.requireAll(List.of("cdk"))).hasMessageContaining("no service 'cdk'");
+    void servicesAreNamedInAnyOrderAndStartInTheirOwn() {
+        assertThat(Services.named(List.of("gateway", "catalog-service", "writer", "query", "cdc")))
+                .isEqualTo(Services.ALL);
+        assertThat(Services.named(List.of("cdc", "writer")).names()).containsExactly("writer", "cdc");
+        assertThatThrownBy(() -> Services.named(List.of("cdk"))).hasMessageContaining("no service 'cdk'");
     }
 }

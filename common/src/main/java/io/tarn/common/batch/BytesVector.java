@@ -17,6 +17,15 @@ public final class BytesVector extends Vector {
         bytes = new byte[capacity * GUESSED_VALUE_BYTES];
     }
 
+    BytesVector(int[] offsets, byte[] bytes) {
+        this.offsets = offsets;
+        this.bytes = bytes;
+    }
+
+    int[] offsets() {
+        return offsets;
+    }
+
     /** The array behind all values. An append may replace it. */
     public byte[] bytes() {
         return bytes;

@@ -6,7 +6,11 @@ public final class ListVector extends Vector {
     private final Vector elements;
 
     public ListVector(int capacity, Vector elements) {
-        this.ends = new LongVector(capacity);
+        this(new LongVector(capacity), elements);
+    }
+
+    ListVector(LongVector ends, Vector elements) {
+        this.ends = ends;
         this.elements = elements;
     }
 

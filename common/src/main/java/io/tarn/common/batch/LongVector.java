@@ -10,6 +10,15 @@ public final class LongVector extends Vector {
         values = new long[capacity];
     }
 
+    LongVector(long[] values) {
+        this.values = values;
+        size = values.length;
+    }
+
+    long[] values() {
+        return values;
+    }
+
     public long get(int row) {
         return values[row];
     }

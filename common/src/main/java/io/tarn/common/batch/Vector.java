@@ -36,6 +36,10 @@ public abstract sealed class Vector permits LongVector, BytesVector, ListVector,
     /** The memory that the values take. */
     public abstract long byteSize();
 
+    final BitSet nulls() {
+        return nulls;
+    }
+
     abstract void appendZero();
 
     abstract void appendValueFrom(Vector source, int row);

@@ -27,4 +27,7 @@ public interface Cluster {
 
     /** Runs work while no one else, in any instance, holds the lock of this name. It is not reentrant. */
     <T> T holding(String lock, Supplier<T> work);
+
+    /** Tells the others that this instance is gone, once its services have stopped. */
+    void leave();
 }

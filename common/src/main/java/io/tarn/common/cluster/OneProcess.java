@@ -44,6 +44,9 @@ public final class OneProcess implements Cluster {
         return locks.holding(lock, work);
     }
 
+    @Override
+    public void leave() {}
+
     private static final class WholeShift implements Shift {
         private final String kind;
         private final Worker worker;

@@ -37,6 +37,8 @@ public enum ErrorCode {
     FENCED(409),
     /** A message of a stream was lost, or its session is gone. The stream starts again from its last commit. */
     STREAM_BROKEN(503),
+    /** The member that had a request has stopped, or handed the work over. The request may have taken effect. */
+    INSTANCE_GONE(503),
     STORAGE_ERROR(502),
     CLICKHOUSE_ERROR(502),
 

@@ -9,11 +9,14 @@ import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.tarn.common.bus.Bus;
 import io.tarn.common.cluster.Cluster;
+import io.tarn.common.cluster.ClusterSettings;
+import io.tarn.common.cluster.Member;
 import io.tarn.common.cluster.OneProcess;
 import io.tarn.common.state.Database;
 import io.tarn.common.state.Definitions;
 import io.tarn.common.state.Events;
 import io.tarn.common.state.Leases;
+import io.tarn.common.state.SecretCipher;
 import io.tarn.common.warehouse.Warehouse;
 import io.vertx.core.Vertx;
 import java.util.List;
@@ -60,6 +63,30 @@ public record ServiceContext(
         }
     }
 
+    /** The same, as a member of a cluster. */
+    public static ServiceContext join(Settings settings, ClusterSettings membership) {
+        Database.migrate(settings.postgres());
+        var warehouse = Warehouse.open(settings.warehouse());
+        try {
+            var member = Member.join(membership, settings.postgres(), warehouse, SecretCipher.open(settings.home()));
+            var database = member.database();
+            return new ServiceContext(
+                    member.vertx(),
+                    new Bus(member.vertx(), member.network()),
+                    settings,
+                    database,
+                    new Definitions(database, settings.home()),
+                    new Leases(database),
+                    member,
+                    new Events(database),
+                    warehouse,
+                    jvmMetrics());
+        } catch (RuntimeException e) {
+            warehouse.close();
+            throw e;
+        }
+    }
+
     private static PrometheusMeterRegistry jvmMetrics() {
         var registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
         List.of(
@@ -75,6 +102,7 @@ public record ServiceContext(
     /** Stops the verticles first, so they can still use the rest. */
     @Override
     public void close() {
+        cluster.leave();
         vertx.close().await();
         warehouse.close();
         metrics.close();

@@ -13,6 +13,7 @@ import io.vertx.sqlclient.RowSet;
 import io.vertx.sqlclient.SqlClient;
 import io.vertx.sqlclient.Tuple;
 import java.net.URI;
+import java.util.Map;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import org.flywaydb.core.Flyway;
@@ -30,9 +31,16 @@ public final class Database implements Sql {
 
     /** The pool closes with Vert.x. */
     public Database(Vertx vertx, URI url) {
+        this(vertx, url, Map.of());
+    }
+
+    /** @param settings PostgreSQL's, for each connection */
+    public Database(Vertx vertx, URI url, Map<String, String> settings) {
+        var options = PostgresUrl.parse(url).connectOptions();
+        settings.forEach(options::addProperty);
         pool = PgBuilder.pool()
                 .with(new PoolOptions().setMaxSize(CONNECTIONS).setMaxWaitQueueSize(MOST_WAITING))
-                .connectingTo(PostgresUrl.parse(url).connectOptions())
+                .connectingTo(options)
                 .using(vertx)
                 .build();
     }

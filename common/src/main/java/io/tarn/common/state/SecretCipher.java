@@ -26,7 +26,7 @@ import javax.crypto.spec.SecretKeySpec;
 import org.jspecify.annotations.Nullable;
 
 /** Encrypts secrets with AES-GCM, under keys that PostgreSQL never sees. The first key encrypts, and any may decrypt. */
-final class SecretCipher {
+public final class SecretCipher {
     private static final String VARIABLE = "TARN_SECRET_KEY";
     private static final int KEY_BYTES = 32;
     private static final int NONCE_BYTES = 12;
@@ -44,7 +44,7 @@ final class SecretCipher {
     }
 
     /** Takes the keys from the environment, else from a file in the home folder, which it makes if need be. */
-    static SecretCipher open(Path home) {
+    public static SecretCipher open(Path home) {
         var given = requireNonNullElse(System.getenv(VARIABLE), "");
         if (!given.isBlank()) {
             return new SecretCipher(null, parse(VARIABLE, given));
@@ -63,7 +63,7 @@ final class SecretCipher {
         }
     }
 
-    String encrypt(Secret secret) {
+    public String encrypt(Secret secret) {
         try {
             var nonce = random(NONCE_BYTES);
             var sealed = cipher(Cipher.ENCRYPT_MODE, currentKeys().getFirst(), nonce)
@@ -87,7 +87,7 @@ final class SecretCipher {
     }
 
     /** Empty for any text that none of the keys has encrypted. */
-    Optional<Secret> tryToDecrypt(String text) {
+    public Optional<Secret> tryToDecrypt(String text) {
         byte[] bytes;
         try {
             bytes = Base64.getDecoder().decode(text);

@@ -40,6 +40,12 @@ public final class Commands {
         }
     }
 
+    /** @param signal such as {@code STOP} */
+    public static void signal(ProcessHandle process, String signal) {
+        run(new ProcessBuilder("bash", "-c", "kill -s \"$0\" \"$1\"", signal, Long.toString(process.pid())))
+                .succeeded();
+    }
+
     /** Runs a goal in a Maven project that stands apart from Tarn's build. */
     public static void maven(Path project, String goal) {
         ProcessBuilder maven = new ProcessBuilder(

@@ -114,6 +114,10 @@ public final class LakeDatabase {
     }
 
     private String catalogUrl() {
+        var given = settings.clickhouse().catalog();
+        if (given != null) {
+            return given.toString().replaceFirst("/+$", "") + "/v1";
+        }
         var tls = settings.web().tls();
         if (tls != null && settings.clickhouse().embedded()) {
             return "http://127.0.0.1:%d/v1".formatted(tls.enginePort());
