@@ -27,6 +27,7 @@ public final class Gateway extends VerticleBase {
         new ConnectionRoutes(services, locks).register(api);
         new JobRoutes(services, locks).register(api);
         new SqlRoutes(services).register(api);
+        new TableRoutes(services).register(api);
         new LayerRoutes(services, locks).register(api);
         api.get("/members", _ -> Roster.list(services.database()));
         WarmUp.start(services);
