@@ -151,7 +151,9 @@ public final class Tarn {
 
     @Command(description = "Runs a ClickHouse query. Lake tables are named namespace.table.")
     void sql(@Parameters(paramLabel = "TEXT") String text) {
-        System.out.println(Reports.rows(api().sql(text)));
+        ApiClient.Rows rows = api().sql(text);
+        System.out.println(Reports.rows(rows));
+        rows.snapshots().forEach(used -> System.err.println(Reports.snapshot(used)));
     }
 
     @Command(description = "Waits until a layer reflects its inputs as they are now.")
