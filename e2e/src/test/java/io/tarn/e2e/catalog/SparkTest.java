@@ -34,7 +34,7 @@ final class SparkTest {
                 "ALTER TABLE spark.t ADD COLUMN n int",
                 "ALTER TABLE spark.t ADD PARTITION FIELD bucket(2, id)",
                 """
-                MERGE INTO spark.t USING (VALUES (1, 'z', 10), (2, 'b', 20)) s (id, name, n) ON t.id = s.id
+                MERGE INTO spark.t USING (SELECT * FROM VALUES (1, 'z', 10), (2, 'b', 20) AS given (id, name, n)) s ON t.id = s.id
                 WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *""",
                 "ALTER TABLE spark.t RENAME TO spark.people",
                 "CREATE VIEW spark.v AS SELECT 1 AS one",
