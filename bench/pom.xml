@@ -20,6 +20,18 @@
       <artifactId>assertj-core</artifactId>
       <version>3.27.7</version>
     </dependency>
+    <!-- Iceberg's reference REST catalog, and the server that it runs on. -->
+    <dependency>
+      <groupId>org.apache.iceberg</groupId>
+      <artifactId>iceberg-core</artifactId>
+      <version>${iceberg.version}</version>
+      <classifier>tests</classifier>
+    </dependency>
+    <dependency>
+      <groupId>org.eclipse.jetty.ee10</groupId>
+      <artifactId>jetty-ee10-servlet</artifactId>
+      <version>12.1.15</version>
+    </dependency>
   </dependencies>
 
   <build>

@@ -57,7 +57,7 @@ public final class Commands {
     }
 
     /** The kernel kills the program when the thread that started it ends, so it never outlives this JVM. */
-    static Process start(ProcessBuilder command) {
+    public static Process start(ProcessBuilder command) {
         List<String> tied = Stream.concat(Stream.of("setpriv", "--pdeathsig=KILL"), command.command().stream())
                 .toList();
         return CompletableFuture.supplyAsync(

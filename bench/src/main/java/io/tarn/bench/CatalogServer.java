@@ -1,0 +1,49 @@
+package io.tarn.bench;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.net.HttpURLConnection;
+import java.net.URI;
+import java.time.Duration;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A running catalog, reached with plain HTTP so that the driver leaves it most of the machine.
+ *
+ * @param takesKeys whether it asks for idempotency keys, which Iceberg's client then sends with every change
+ */
+record CatalogServer(String name, String url, String token, boolean takesKeys, ProcessHandle process) {
+    byte[] get(String path) {
+        return send(path, null);
+    }
+
+    /** Single quotes are sent as double ones. */
+    byte[] send(String path, @Nullable String body) {
+        try {
+            HttpURLConnection http =
+                    (HttpURLConnection) URI.create(url + path).toURL().openConnection();
+            http.setRequestProperty("Authorization", "Bearer " + token);
+            if (body != null) {
+                http.setRequestProperty("Content-Type", "application/json");
+                if (takesKeys) {
+                    http.setRequestProperty("Idempotency-Key", UUID.randomUUID().toString());
+                }
+                http.setDoOutput(true);
+                http.getOutputStream().write(body.replace('\'', '"').getBytes(UTF_8));
+            }
+            try (InputStream reply = http.getInputStream()) {
+                return reply.readAllBytes();
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(name + " failed at " + path, e);
+        }
+    }
+
+    Duration cpu() {
+        return process.info().totalCpuDuration().orElseThrow();
+    }
+}
