@@ -1,8 +1,11 @@
 <configuration>
   <appender name="console" class="ch.qos.logback.core.ConsoleAppender">
     <target>System.err</target>
-    <encoder>
-      <pattern>%d{yyyy-MM-dd'T'HH:mm:ss.SSSXXX} %-5level %logger{0}: %msg%n</pattern>
+    <encoder class="ch.qos.logback.core.encoder.LayoutWrappingEncoder">
+      <layout class="io.tarn.cli.log.LineLayout">
+        <format>${TARN_LOG_FORMAT:-text}</format>
+        <pattern>%d{yyyy-MM-dd'T'HH:mm:ss.SSSXXX} %-5level %logger{0}%replace( [%mdc]){'^ \[\]$', ''}: %msg%n</pattern>
+      </layout>
     </encoder>
   </appender>
 

@@ -45,9 +45,10 @@ ALTER TABLE events ADD COLUMN schema_change boolean NOT NULL DEFAULT false;
 
 -- Periodic work of which the gateways take one turn between them.
 CREATE TABLE rounds (
-    name   text PRIMARY KEY,
-    number bigint      NOT NULL,
-    at     timestamptz NOT NULL
+    name      text PRIMARY KEY,
+    number    bigint      NOT NULL, -- of the last that began
+    concluded bigint      NOT NULL,
+    at        timestamptz NOT NULL
 );
 
 CREATE TABLE job_samples (

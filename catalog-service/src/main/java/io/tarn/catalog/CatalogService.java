@@ -6,6 +6,7 @@ import io.micrometer.core.instrument.Timer;
 import io.tarn.catalog.rest.Receipts;
 import io.tarn.catalog.rest.RestCatalog;
 import io.tarn.catalog.store.Kind;
+import io.tarn.catalog.store.LakeMetrics;
 import io.tarn.catalog.store.Page;
 import io.tarn.catalog.store.Store;
 import io.tarn.catalog.stream.Pins;
@@ -47,6 +48,7 @@ public final class CatalogService extends VerticleBase {
         var commitTime = Timer.builder("tarn.catalog.commit")
                 .description("Commits of jobs and layers")
                 .register(services.metrics());
+        LakeMetrics.register(services, store.files());
 
         var bus = services.bus();
         bus.serveBlocking(CatalogEndpoints.LOAD_STREAM, streams::load);

@@ -2,6 +2,8 @@ package io.tarn.cli;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tarn.cli.backup.Backup;
+import io.tarn.cli.backup.Restore;
 import io.tarn.cli.client.Accounts;
 import io.tarn.cli.client.ApiClient;
 import io.tarn.cli.client.DefinitionFile;
@@ -13,6 +15,8 @@ import io.tarn.cli.serve.Lifetime;
 import io.tarn.cli.serve.Membership;
 import io.tarn.cli.serve.Server;
 import io.tarn.cli.serve.Services;
+import io.tarn.cli.serve.Stores;
+import io.tarn.common.definition.Interval;
 import io.tarn.common.job.Verification;
 import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
@@ -21,6 +25,7 @@ import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
@@ -196,6 +201,29 @@ public final class Tarn {
     void rotateKey() {
         System.out.println("Secrets encrypted again: "
                 + api().call("POST", "/secret-key/rotate", null).path("secrets"));
+    }
+
+    @Command(description = "Saves definitions, secrets, catalog, positions and the lake's files. Tarn may be running.")
+    void backup(
+            @Parameters(paramLabel = "FOLDER", description = "A new one.") Path folder,
+            @Option(
+                            names = "--hold",
+                            paramLabel = "TIME",
+                            description = "Copies no files, but has the lake keep them for a time such as 7d.")
+                    @Nullable
+                    String hold)
+            throws IOException {
+        Duration time = hold == null ? null : Interval.parse(hold).duration();
+        System.out.println(Backup.make(Stores.open(environment, new Lifetime()), folder, time));
+    }
+
+    @Command(description = "Puts a backup into a new home, or an empty PostgreSQL. Tarn must be stopped.")
+    void restore(
+            @Parameters(paramLabel = "FOLDER") Path folder,
+            @Option(names = "--without-key", description = "Goes on although the secrets cannot be read.")
+                    boolean withoutKey)
+            throws IOException {
+        System.out.println(Restore.from(folder, Stores.open(environment, new Lifetime()), withoutKey));
     }
 
     private ApiClient api() {

@@ -4,15 +4,20 @@ import io.tarn.common.cluster.Roster;
 import io.tarn.common.service.HttpPort;
 import io.tarn.common.service.ServiceContext;
 import io.tarn.gateway.access.Door;
+import io.tarn.gateway.alert.Alerts;
+import io.tarn.gateway.monitor.Monitor;
+import io.tarn.gateway.monitor.Rounds;
 import io.vertx.core.Future;
 import io.vertx.core.VerticleBase;
 
 /** Tarn's HTTP API. */
 public final class Gateway extends VerticleBase {
     private final ServiceContext services;
+    private final Rounds rounds;
 
     public Gateway(ServiceContext services) {
         this.services = services;
+        rounds = new Rounds(services.database());
     }
 
     @Override
@@ -30,7 +35,17 @@ public final class Gateway extends VerticleBase {
         new TableRoutes(services).register(api);
         new LayerRoutes(services, locks).register(api);
         api.get("/members", _ -> Roster.list(services.database()));
+        var alerts = new Alerts(services);
+        new MonitoringRoutes(services, alerts, locks).register(api);
+        alerts.watch(rounds);
+        Monitor.start(services, rounds);
         WarmUp.start(services);
         return HttpPort.listen(services, services.settings().port(), "TARN_PORT", api.router(), Problems::unreadable);
+    }
+
+    @Override
+    public Future<?> stop() {
+        rounds.close();
+        return Future.succeededFuture();
     }
 }

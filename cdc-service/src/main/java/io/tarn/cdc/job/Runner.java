@@ -32,6 +32,7 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.slf4j.MDC;
 
 /** Runs one definition of a job on a thread of its own, session after session, until it is stopped or cannot go on. */
 final class Runner {
@@ -141,6 +142,7 @@ final class Runner {
     }
 
     private void run() {
+        MDC.put(JobEndpoints.KIND, name);
         var reason = new TarnException(
                 ErrorCode.JOB_PAUSED,
                 "job '%s' was paused, edited or deleted meanwhile. Resume it if need be, and ask again."

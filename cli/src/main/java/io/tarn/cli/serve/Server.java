@@ -5,6 +5,7 @@ import static java.nio.file.StandardOpenOption.WRITE;
 
 import io.tarn.cli.clickhouse.EmbeddedClickHouse;
 import io.tarn.cli.client.ApiClient;
+import io.tarn.cli.log.StoredLog;
 import io.tarn.cli.server.EmbeddedPostgres;
 import io.tarn.cli.server.Ports;
 import io.tarn.cli.server.PrivateFiles;
@@ -14,6 +15,7 @@ import io.tarn.common.definition.Secret;
 import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
 import io.tarn.common.service.ClickHouseSettings;
+import io.tarn.common.service.Disks;
 import io.tarn.common.service.Probes;
 import io.tarn.common.service.ServiceContext;
 import io.tarn.common.service.Settings;
@@ -117,6 +119,8 @@ public final class Server {
 
     static void start(Services services, ServiceContext context, Lifetime lifetime) {
         AtomicBoolean serving = new AtomicBoolean();
+        lifetime.keep(StoredLog.attach(context.events()));
+        Disks.measure(context);
         new Probes(context, serving::get).listen();
         services.deploy(context, lifetime);
         serving.set(true);
@@ -139,7 +143,7 @@ public final class Server {
         return Path.of(warehouse.location().substring("file://".length()));
     }
 
-    private static void lock(Path home, Lifetime lifetime) {
+    static void lock(Path home, Lifetime lifetime) {
         try {
             FileChannel file =
                     lifetime.keep(FileChannel.open(PrivateFiles.folder(home).resolve("lock"), CREATE, WRITE));

@@ -104,6 +104,16 @@ public final class EmbeddedPostgres implements AutoCloseable {
 
     /** In the form of {@code TARN_POSTGRES_URL}, password included. */
     public String url(String database) {
+        return url(password, port, database);
+    }
+
+    /** Of the server that another process runs in this folder. */
+    public static String urlOfRunning(Path folder) throws IOException {
+        int port = Integer.parseInt(Files.readString(folder.resolve("port")).strip());
+        return url(PrivateFiles.secret(folder.resolve("password")), port, DATABASE);
+    }
+
+    private static String url(String password, int port, String database) {
         return "postgresql://%s:%s@%s:%d/%s".formatted(USER, password, Ports.LOOPBACK, port, database);
     }
 

@@ -21,6 +21,7 @@ public enum Tool {
     MYSQL_8_4("mysql-8.4"),
     MYSQL_9_6("mysql-9.6"),
     MYSQL_CLIENT("mysql-client"),
+    PROMETHEUS("prometheus"),
     PYICEBERG("pyiceberg"),
     JDK_17("jdk-17"),
     MAVEN("maven");

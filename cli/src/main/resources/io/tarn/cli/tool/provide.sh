@@ -154,6 +154,7 @@ case $1 in
   mysql-8.4) fitting ' Ver 8\.4\.' mysqld || from_conda mysql-server=8.4.2 ;;
   mysql-9.6) from_conda mysql-server=9.6.0 ;;
   mysql-client) from_conda mysql-client=8.4.2 ;;
+  prometheus) from_conda prometheus=2.34.0 ;;
   pyiceberg) from_conda pyiceberg=0.11.1 python=3.13 pyarrow=24.0.0 pymysql=1.2.0 cryptography=50.0.2 requests=2.34.2 ;;
   seaweedfs) from_conda seaweedfs=4.18 ;;
   docker-compose) from_conda docker-compose=5.5.1 ;;

@@ -10,16 +10,16 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Checks of single fields in a definition. */
-final class Fields {
+public final class Fields {
     private Fields() {}
 
-    static void required(String field, @Nullable String value) {
+    public static void required(String field, @Nullable String value) {
         if (value == null || value.isBlank()) {
             throw TarnException.invalid("the field '%s' is missing. Give it a value.".formatted(field));
         }
     }
 
-    static int between(String field, int value, int least, int most) {
+    public static int between(String field, int value, int least, int most) {
         if (value < least || value > most) {
             throw TarnException.invalid(
                     "the field '%s' is %d. Choose from %d to %d.".formatted(field, value, least, most));
@@ -27,7 +27,7 @@ final class Fields {
         return value;
     }
 
-    static <T> List<T> list(String field, @Nullable List<T> values) {
+    public static <T> List<T> list(String field, @Nullable List<T> values) {
         if (values == null) {
             return List.of();
         }

@@ -41,6 +41,8 @@ public enum ErrorCode {
     INSTANCE_GONE(503),
     STORAGE_ERROR(502),
     CLICKHOUSE_ERROR(502),
+    /** A mail server or webhook did not take an alert. */
+    NOT_DELIVERED(502),
 
     UNAVAILABLE(503),
     TIMED_OUT(504),

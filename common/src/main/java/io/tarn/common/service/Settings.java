@@ -20,18 +20,6 @@ public record Settings(
         URI postgres,
         WarehouseSettings warehouse,
         ClickHouseSettings clickhouse) {
-    public Settings(
-            Path home,
-            String host,
-            int port,
-            int catalogPort,
-            Secret token,
-            URI postgres,
-            WarehouseSettings warehouse,
-            ClickHouseSettings clickhouse) {
-        this(home, host, port, catalogPort, WebSettings.PLAIN, token, postgres, warehouse, clickhouse);
-    }
-
     /** Lets its holder read the catalog and nothing else. It changes with the admin's token, and does not reveal it. */
     public Secret catalogReadToken() {
         return token.derive("catalog-read");

@@ -16,7 +16,6 @@ import java.net.URI;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.regex.Pattern;
-import org.flywaydb.core.Flyway;
 import org.flywaydb.core.api.FlywayException;
 import org.jspecify.annotations.Nullable;
 
@@ -49,14 +48,7 @@ public final class Database implements Sql {
     public static void migrate(URI url) {
         var postgres = PostgresUrl.parse(url);
         try {
-            Flyway.configure()
-                    .dataSource(
-                            postgres.jdbc(),
-                            postgres.user(),
-                            postgres.password().clearText())
-                    .schemas(PostgresUrl.SCHEMA)
-                    .load()
-                    .migrate();
+            postgres.flyway().load().migrate();
         } catch (FlywayException e) {
             throw new TarnException(
                     ErrorCode.UNAVAILABLE,

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 /** What users should know has happened to a job or layer. Only the newest of each subject are kept. */
 public final class Events {
     public static final int KEPT = 1_000;
-    private static final int LONGEST_MESSAGE = 4_000;
+    public static final int LONGEST_MESSAGE = 4_000;
 
     public enum Level {
         INFO,

@@ -7,6 +7,7 @@ import io.tarn.common.service.ClickHouseSettings;
 import io.tarn.common.service.ServiceContext;
 import io.tarn.common.service.Settings;
 import io.tarn.common.service.WarehouseSettings;
+import io.tarn.common.service.WebSettings;
 import io.tarn.e2e.RawHttp;
 import io.tarn.e2e.rig.Rig;
 import java.net.URI;
@@ -41,6 +42,7 @@ final class RunningCatalog implements AutoCloseable {
                 Ports.LOOPBACK,
                 Ports.free(),
                 Ports.free(),
+                WebSettings.PLAIN,
                 new Secret(UUID.randomUUID().toString()),
                 URI.create(postgresUrl),
                 warehouse,

@@ -7,6 +7,7 @@ import io.tarn.common.problem.TarnException;
 import io.tarn.common.query.LayerStatus;
 import io.tarn.common.query.LayerStatus.Refresh;
 import io.tarn.common.query.LayerStatus.State;
+import io.tarn.common.state.Definitions;
 import io.tarn.common.stream.TableName;
 import io.tarn.query.lake.Lake;
 import io.tarn.query.layer.Layer;
@@ -24,6 +25,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.slf4j.MDC;
 
 /** One layer, kept current by a virtual thread of its own. */
 final class RunningLayer {
@@ -156,6 +158,8 @@ final class RunningLayer {
     }
 
     private void run() {
+        MDC.put(Definitions.LAYERS.name(), layer.name());
+        MDC.put("table", layer.table().toString());
         try (target) {
             takeTurns();
         } catch (Exception closing) {
