@@ -15,6 +15,8 @@
   <!-- They warn of every try to reach a member that has died. Tarn says so once. -->
   <logger name="com.hazelcast" level="error"/>
   <logger name="io.vertx.core.eventbus.impl.clustered" level="error"/>
+  <!-- It warns of every try at a broker that is down. A load's status says so once. -->
+  <logger name="org.apache.kafka" level="off"/>
   <root level="warn">
     <appender-ref ref="console"/>
   </root>

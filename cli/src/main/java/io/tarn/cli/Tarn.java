@@ -116,12 +116,16 @@ public final class Tarn {
         }
     }
 
-    @Command(description = "Shows all jobs and layers, or one job's tables.")
+    @Command(description = "Shows all jobs, layers and loads, or one job's tables.")
     void status(@Parameters(paramLabel = "JOB", arity = "0..1") @Nullable String job) {
         System.out.println(job == null ? Reports.jobs(api().jobs()) : Reports.status(job, api().status(job)));
         List<ApiClient.Layer> layers = job == null ? api().layers() : List.of();
         if (!layers.isEmpty()) {
             System.out.println("\n" + Reports.layers(layers));
+        }
+        List<ApiClient.Load> loads = job == null ? api().loads() : List.of();
+        if (!loads.isEmpty()) {
+            System.out.println("\n" + Reports.loads(loads));
         }
     }
 

@@ -6,7 +6,11 @@ import static java.util.Objects.requireNonNull;
 import io.tarn.common.bus.Nothing;
 import io.tarn.common.definition.ClickHouseConnection;
 import io.tarn.common.definition.ConnectionSpec;
+import io.tarn.common.definition.KafkaConnection;
+import io.tarn.common.definition.LoadSpec;
+import io.tarn.common.definition.S3Connection;
 import io.tarn.common.job.JobEndpoints;
+import io.tarn.common.load.LoadEndpoints;
 import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
 import io.tarn.common.service.ServiceContext;
@@ -51,10 +55,13 @@ final class ConnectionRoutes {
     void register(Api api) {
         add(api, ConnectionSpec.Mysql.TYPE, new MysqlRoutes(services));
         add(api, ClickHouseConnection.TYPE, new ClickHouseRoutes(services));
+        List.of(S3Connection.TYPE, KafkaConnection.TYPE)
+                .forEach(type -> add(api, type, new LoadSourceRoutes(services, type)));
         usedBy(
                 Definitions.JOBS,
                 job -> List.of(job.source(), job.destination()),
                 job -> JobRoutes.unlessDeleted(services.bus().request(JobEndpoints.RECONCILE, job)));
+        usedBy(Definitions.LOADS, LoadSpec::connections, load -> services.bus().request(LoadEndpoints.RECONCILE, load));
         api.get("/connections", _ -> list());
         api.get(ONE, call -> describe(call.name()));
         api.put(ONE, call -> writing(call, () -> put(call.name(), call.body(ConnectionSpec.class))));

@@ -34,6 +34,7 @@ public final class Gateway extends VerticleBase {
         new SqlRoutes(services).register(api);
         new TableRoutes(services).register(api);
         new LayerRoutes(services, locks).register(api);
+        new LoadRoutes(services, locks).register(api);
         api.get("/members", _ -> Roster.list(services.database()));
         var alerts = new Alerts(services);
         new MonitoringRoutes(services, alerts, locks).register(api);

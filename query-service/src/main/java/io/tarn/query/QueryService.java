@@ -15,6 +15,8 @@ import io.tarn.query.lake.Lake;
 import io.tarn.query.lake.LakeDatabase;
 import io.tarn.query.lake.Views;
 import io.tarn.query.layer.Agreement;
+import io.tarn.query.load.Loads;
+import io.tarn.query.load.run.Tools;
 import io.tarn.query.mirror.Mirrors;
 import io.tarn.query.refresh.Layers;
 import io.tarn.query.refresh.Workshop;
@@ -40,6 +42,7 @@ public final class QueryService extends VerticleBase {
     private final Views views;
     private final Browser browser;
     private final Mirrors mirrors;
+    private final Loads loads;
     private final Thread background = Thread.ofVirtual().name("query-service").unstarted(this::runInBackground);
 
     public QueryService(ServiceContext services) {
@@ -60,6 +63,14 @@ public final class QueryService extends VerticleBase {
         var connections = new Connections(services, clickHouse);
         browser = new Browser(connections);
         mirrors = new Mirrors(services, connections);
+        loads = new Loads(new Tools(
+                services,
+                connections,
+                clickHouse,
+                new Guard(functions),
+                lake,
+                new Agreement(lake, services),
+                database));
         views = new Views(clickHouse, database, lake);
     }
 
@@ -80,6 +91,7 @@ public final class QueryService extends VerticleBase {
         bus.subscribe(CatalogEndpoints.CHANGED, views::noteChanged);
         browser.serve(bus);
         mirrors.serve();
+        loads.serve();
         background.start();
         return Future.succeededFuture();
     }
@@ -87,7 +99,7 @@ public final class QueryService extends VerticleBase {
     @Override
     public Future<?> stop() {
         background.interrupt();
-        return Blocking.run(layers::stop);
+        return Future.join(Blocking.run(layers::stop), loads.end());
     }
 
     private void runInBackground() {

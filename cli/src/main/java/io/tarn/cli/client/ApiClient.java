@@ -8,9 +8,11 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectReader;
 import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
+import io.tarn.common.definition.LoadSpec;
 import io.tarn.common.job.JobStatus;
 import io.tarn.common.job.Verification;
 import io.tarn.common.json.Json;
+import io.tarn.common.load.LoadStatus;
 import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
 import io.tarn.common.query.LayerEndpoints;
@@ -46,6 +48,8 @@ public final class ApiClient {
     public record Job(String name, JsonNode definition, JobStatus status) {}
 
     public record Layer(String name, JsonNode definition, LayerStatus status) {}
+
+    public record Load(String name, LoadSpec definition, LoadStatus status) {}
 
     public record Column(String name, String type) {}
 
@@ -124,6 +128,10 @@ public final class ApiClient {
 
     public List<Layer> layers() {
         return List.of(as(Layer[].class, call("GET", "/layers", null)));
+    }
+
+    public List<Load> loads() {
+        return List.of(as(Load[].class, call("GET", "/loads", null)));
     }
 
     public Layer layer(String name) {

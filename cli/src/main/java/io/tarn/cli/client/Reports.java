@@ -40,6 +40,22 @@ public final class Reports {
                 layers.stream().map(Reports::layer).toList());
     }
 
+    public static String loads(List<ApiClient.Load> loads) {
+        return TextTable.of(
+                List.of("LOAD", "FROM", "INTO", "STATE", "ROWS", "DEAD LETTERS", "LAG", "WHY"),
+                loads.stream()
+                        .map(load -> List.of(
+                                load.name(),
+                                load.definition().from().address(),
+                                load.definition().into().table(),
+                                word(load.status().state()),
+                                Long.toString(load.status().rows()),
+                                Long.toString(load.status().deadLetters()),
+                                seconds(load.status().lagSeconds()),
+                                requireNonNullElse(load.status().error(), "")))
+                        .toList());
+    }
+
     private static List<String> layer(ApiClient.Layer layer) {
         LayerStatus status = layer.status();
         LayerStatus.Refresh last = status.lastRefresh();

@@ -31,6 +31,14 @@ public enum ErrorCode {
     CHANGE_NOT_REPLICABLE(409),
 
     TABLE_NOT_OWNED(409),
+
+    BAD_RECORD(422),
+
+    /** An S3 object cannot be read at all, or lacks a column. */
+    BAD_OBJECT(422),
+
+    /** A source no longer has the place that a load would go on from. */
+    POSITION_LOST(409),
     /** A table changed under a commit, which was not applied. */
     COMMIT_CONFLICT(409),
     /** A newer owner holds the lease, so this one must stop. */

@@ -13,6 +13,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.tarn.common.definition.ConnectionSpec;
 import io.tarn.common.definition.JobSpec;
 import io.tarn.common.definition.LayerSpec;
+import io.tarn.common.definition.LoadSpec;
 import io.tarn.common.definition.Secret;
 import io.tarn.common.json.Json;
 import io.tarn.common.problem.ErrorCode;
@@ -29,6 +30,7 @@ public final class Definitions {
     public static final Kind<ConnectionSpec> CONNECTIONS = new Kind<>("connection", ConnectionSpec.class);
     public static final Kind<JobSpec> JOBS = new Kind<>("job", JobSpec.class);
     public static final Kind<LayerSpec> LAYERS = new Kind<>("layer", LayerSpec.class);
+    public static final Kind<LoadSpec> LOADS = new Kind<>("load", LoadSpec.class);
 
     /** A kind of resource. A new one needs only a constant like those above. */
     public record Kind<T>(String name, Class<T> type) {}

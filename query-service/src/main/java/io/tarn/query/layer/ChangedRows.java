@@ -19,6 +19,9 @@ import org.roaringbitmap.RoaringBitmap;
 
 /** Finds the rows that differ between two snapshots, by file and position. It reads manifests and delete files only. */
 public final class ChangedRows {
+    /** The settings for a step's queries. In a PREWHERE, the rows of a file with an older schema get wrong numbers. */
+    public static final Map<String, String> OPTIONS = Map.of("optimize_move_to_prewhere", "0");
+
     private static final long ALWAYS_FEW_ROWS = 100_000;
 
     private final Bus bus;
@@ -30,6 +33,15 @@ public final class ChangedRows {
     }
 
     Step between(Version from, Version to) {
+        return between(from, to, true);
+    }
+
+    /** For a reader that has no rebuild to prefer, and so takes any number of new rows. */
+    public Step ofAnySize(Version from, Version to) {
+        return between(from, to, false);
+    }
+
+    private Step between(Version from, Version to, boolean countsAdded) {
         if (Stream.of("_file", "_row_number").anyMatch(name -> to.schema().findField(name) != null)) {
             throw new NeedsRebuild(
                     "a column of %s hides the one by which ClickHouse tells a row's place".formatted(to.name()));
@@ -40,7 +52,7 @@ public final class ChangedRows {
         var deletedAfter = after.positionsNotIn(before);
         var removed = before.rowsNotIn(after, deletedAfter, deletedBefore);
         var added = after.rowsNotIn(before, deletedBefore, deletedAfter);
-        if (Math.max(removed.count(), added.count()) > Math.max(ALWAYS_FEW_ROWS, after.rows() / 4)
+        if (Math.max(removed.count(), countsAdded ? added.count() : 0) > Math.max(ALWAYS_FEW_ROWS, after.rows() / 4)
                 || removed.positions() + added.positions() > RowPlaces.MOST) {
             throw new NeedsRebuild("so much of %s changed that a rebuild is quicker".formatted(to.name()));
         }

@@ -11,11 +11,11 @@ import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotSummary;
 
 /** What a table's metadata says of the time between the snapshot that a layer reflects and a later one. */
-record History(Version now, Mark.Input reflected) {
+public record History(Version now, Mark.Input reflected) {
     /** Below this, reading a compaction's rows as changes that cancel costs less than stepping around it. */
     private static final long LARGE_COMPACTION_ROWS = Long.getLong("tarn.layer.largeCompactionRows", 20_000);
 
-    record Stretch(Version from, Version to) {}
+    public record Stretch(Version from, Version to) {}
 
     boolean hasSameRows() {
         return isSameTable()
@@ -36,7 +36,7 @@ record History(Version now, Mark.Input reflected) {
     }
 
     /** The stretches in which rows changed, oldest first. */
-    List<Stretch> stretches() {
+    public List<Stretch> stretches() {
         if (hasSameRows()) {
             return List.of();
         }

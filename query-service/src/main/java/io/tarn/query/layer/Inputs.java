@@ -98,8 +98,7 @@ public final class Inputs {
     /** The settings for reading the rows of a {@link Step}. */
     public Map<String, String> stepOptions() {
         var options = options();
-        // In a PREWHERE, the rows of a file with an older schema get wrong numbers.
-        options.put("optimize_move_to_prewhere", "0");
+        options.putAll(ChangedRows.OPTIONS);
         return options;
     }
 

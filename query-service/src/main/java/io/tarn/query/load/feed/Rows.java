@@ -1,0 +1,40 @@
+package io.tarn.query.load.feed;
+
+import io.tarn.query.clickhouse.ClickHouse;
+import io.tarn.query.layer.Column;
+import io.tarn.query.load.text.RecordSink;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Rows in one of the forms that ClickHouse can take. They can be read again, with the same result. */
+public sealed interface Rows {
+    /** About how large they are when unpacked. */
+    long bytes();
+
+    interface Part {
+        void readTo(RecordSink sink);
+    }
+
+    /** @param types those that are known without looking at the records */
+    record Text(List<Part> parts, long bytes, Map<String, String> types) implements Rows {}
+
+    record Parquet(List<ParquetFile> files, long bytes, List<Column> columns) implements Rows {}
+
+    record ParquetFile(String url, ClickHouse.Data content) {}
+
+    /**
+     * Queries for Tarn's own ClickHouse.
+     *
+     * @param removed the rows that must leave the target first
+     * @param key the columns that the table declares as its key
+     */
+    record Query(
+            String table,
+            String added,
+            @Nullable String removed,
+            Map<String, String> options,
+            long bytes,
+            List<String> key)
+            implements Rows {}
+}

@@ -1,0 +1,43 @@
+package io.tarn.query.load.iceberg;
+
+import static java.util.stream.Collectors.joining;
+
+import io.tarn.query.clickhouse.Quote;
+import io.tarn.query.lake.Lake;
+import io.tarn.query.lake.Version;
+import org.apache.iceberg.types.Types.NestedField;
+
+/**
+ * Finds the rows that differ between two snapshots by reading both. It is for changes that files and positions do not
+ * tell: equality deletes, new columns, or most of a table. Rows that repeat are taken together.
+ */
+record Comparison(Lake lake, Version from, Version to) {
+    /** With the columns of the later snapshot. */
+    String removed() {
+        return differing(before());
+    }
+
+    String added() {
+        return differing(lake.select(to));
+    }
+
+    private String differing(String rows) {
+        var columns = Quote.names(
+                to.schema().columns().stream().map(NestedField::name).toList());
+        return """
+                SELECT * FROM (%2$s) WHERE %1$s IN (SELECT _tarn_hash FROM (
+                    SELECT %1$s AS _tarn_hash, -1 AS _tarn_sign FROM (%3$s) UNION ALL SELECT %1$s, 1 FROM (%4$s))
+                GROUP BY _tarn_hash HAVING sum(_tarn_sign) != 0)""".formatted("sipHash128(toString(tuple(%s)))".formatted(columns), rows, before(), lake.select(to));
+    }
+
+    private String before() {
+        var columns = to.schema().columns().stream()
+                .map(column -> {
+                    var old = from.schema().findField(column.fieldId());
+                    return (old == null ? "NULL" : "_tarn_old." + Quote.name(old.name())) + " AS "
+                            + Quote.name(column.name());
+                })
+                .collect(joining(", "));
+        return "SELECT %s FROM (%s) AS _tarn_old".formatted(columns, lake.select(from));
+    }
+}

@@ -1,0 +1,156 @@
+package io.tarn.query.load.run;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.tarn.common.definition.LoadSpec;
+import io.tarn.common.problem.TarnException;
+import io.tarn.query.clickhouse.NewTable;
+import io.tarn.query.clickhouse.Quote;
+import io.tarn.query.layer.Column;
+import io.tarn.query.load.feed.Rows;
+import io.tarn.query.load.type.ColumnType;
+import io.tarn.query.load.type.Shape;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Brings a run's rows to where only the handover is left. It first tries the quick way, which tells no more than that
+ * something is wrong. Then it looks at every record, for fields and types that are new and for the bad ones.
+ */
+public final class Stager {
+    private final Setting setting;
+    private final @Nullable DeadLetters deadLetters;
+    private final Consumer<String> news;
+    private boolean hasJustCreatedTarget;
+
+    /** @param types those inferred for a text's fields */
+    public record Staged(
+            List<Handover> handovers,
+            long records,
+            long rows,
+            long deleted,
+            long deadLetters,
+            Map<String, ColumnType> types) {}
+
+    /** @param news hears what users should know has changed */
+    public Stager(
+            Tools tools, LoadSpec spec, Scratch scratch, @Nullable DeadLetters deadLetters, Consumer<String> news) {
+        setting = Setting.of(tools, spec, Target.name(spec.into().table(), scratch.clickHouse()), scratch);
+        this.deadLetters = deadLetters;
+        this.news = news;
+    }
+
+    public Staged stage(Rows rows, Map<String, ColumnType> known, Window window, DeadLetters.@Nullable Retry retry) {
+        hasJustCreatedTarget = false;
+        var first = rows instanceof Rows.Text text
+                        && known.isEmpty()
+                        && text.types().isEmpty()
+                ? Inference.bySample(text, setting.sql())
+                : known;
+        if (retry == null) {
+            try {
+                return setting.reading(() -> attempt(rows, first, window, false, null));
+            } catch (TarnException failure) {
+                if (!Faults.mayBeOfRecords(failure)) {
+                    throw failure;
+                }
+            }
+        }
+        setting.scratch().endRun();
+        dropIfJustCreated();
+        var types = rows instanceof Rows.Text text && text.types().isEmpty()
+                ? Shape.widened(known, Inference.byAll(text, setting.sql()))
+                : known;
+        var staged = setting.reading(() -> attempt(rows, types, window, true, retry));
+        types.forEach((field, type) -> {
+            if (!known.isEmpty() && !type.equals(known.get(field))) {
+                news.accept("The field '%s' is now read as %s.".formatted(field, type.sql()));
+            }
+        });
+        return staged;
+    }
+
+    private Staged attempt(
+            Rows rows,
+            Map<String, ColumnType> types,
+            Window window,
+            boolean careful,
+            DeadLetters.@Nullable Retry retry) {
+        var existing = setting.target();
+        if (!setting.scratch().findDatabase()) {
+            setting.scratch()
+                    .clickHouse()
+                    .execute(NewTable.database(
+                            setting.table().namespace(), setting.spec().into().onCluster()));
+            setting.scratch().findDatabase();
+        }
+        boolean setsAside = careful && (retry != null || setting.spec().onError() == LoadSpec.OnError.DEAD_LETTER);
+        var mailbox = setsAside ? requireNonNull(deadLetters).mailbox(setting.scratch()) : null;
+        Consumer<Letter> stop = letter -> {
+            throw letter.asProblem();
+        };
+        var attempt = new Attempt(
+                setting, rows, types, existing, careful ? requireNonNullElse(mailbox, stop) : null, Long.MAX_VALUE);
+        var stages = new Stages(setting.scratch());
+        attempt.land();
+        var written = new Written(0, 0);
+        if (!(rows instanceof Rows.Text text
+                && types.isEmpty()
+                && text.types().isEmpty()
+                && setting.declared().isEmpty())) {
+            written = write(attempt, rows, existing, window, stages);
+        } else if (!careful) {
+            throw Faults.suspicion();
+        }
+        long records = attempt.confirm();
+        long bad = mailbox == null ? 0 : mailbox.stage(stages, retry);
+        return new Staged(stages.handovers(), records, written.rows(), written.deleted(), bad, types);
+    }
+
+    private record Written(long rows, long deleted) {}
+
+    private Written write(Attempt attempt, Rows rows, @Nullable Target existing, Window window, Stages stages) {
+        var result = attempt.plan(window);
+        var target = setting.spec().into().create() ? fitted(existing, result) : requireNonNull(existing);
+        var mapping = Mapping.of(result, target, setting.spec());
+        attempt.sortOut(mapping, target);
+        var stage = stages.write(target, mapping.columns(), mapping.select(attempt.query()), attempt.options());
+        if (!(rows instanceof Rows.Query query)) {
+            return new Written(stage.rows(), 0);
+        }
+        var removals = new Removals(setting, target, mapping, query.key());
+        var found = Optional.ofNullable(query.removed())
+                .flatMap(removed -> removals.find(attempt.queryOfRemoved(removed), stage.table(), attempt.options()));
+        found.ifPresent(leaving -> stages.removeFirst(stage, leaving.removal()));
+        return new Written(stage.rows(), found.map(Removals.Found::rows).orElse(0L));
+    }
+
+    /** Creates the table, or adds the columns that it lacks. */
+    private Target fitted(@Nullable Target existing, List<Column> result) {
+        var clickHouse = setting.scratch().clickHouse();
+        if (existing == null) {
+            setting.scratch().execute(setting.blueprint().statement(result), Map.of());
+            hasJustCreatedTarget = true;
+            return Target.get(clickHouse, setting.table());
+        }
+        return setting.blueprint()
+                .alteration(existing, result)
+                .map(statement -> {
+                    setting.scratch().execute(statement, Map.of());
+                    news.accept("The result has new columns: " + statement);
+                    return Target.get(clickHouse, setting.table());
+                })
+                .orElse(existing);
+    }
+
+    /** Its types came from a sample, and all the records may ask for wider ones. */
+    private void dropIfJustCreated() {
+        if (hasJustCreatedTarget && setting.spec().into().onCluster() == null) {
+            setting.scratch().execute("DROP TABLE IF EMPTY %s SYNC".formatted(Quote.name(setting.table())), Map.of());
+        }
+    }
+}
