@@ -35,6 +35,12 @@ public final class Bench implements Callable<Integer> {
     @Option(names = "--tls", description = "Has Tarn reach MySQL over TLS. The peers never do.")
     boolean tls;
 
+    @Option(
+            names = "--mirror",
+            description =
+                    "Replicates into ClickHouse, and adds ClickHouse's own INSERT ... SELECT FROM mysql() as a peer.")
+    boolean mirror;
+
     @Option(names = "--layers", description = "Measures silver and gold layers instead of replication.")
     boolean layers;
 
@@ -99,6 +105,7 @@ public final class Bench implements Callable<Integer> {
                 List<String> tables = source.warmUp(workload);
                 for (int run = 0; run < runs; run++) {
                     runTarn(workload, source, tables);
+                    runClickHouse(workload, source, tables);
                     runPeers(workload, source);
                 }
             }
@@ -120,9 +127,17 @@ public final class Bench implements Callable<Integer> {
     }
 
     private void runTarn(Workload workload, Source source, List<String> tables) throws IOException {
-        try (TarnRun tarn = new TarnRun(workload, source, tables, tls)) {
+        try (TarnRun tarn = new TarnRun(workload, source, tables, tls, mirror)) {
             for (Workload.Phase phase : workload.phases) {
                 note(tarn.measure(phase));
+            }
+        }
+    }
+
+    private void runClickHouse(Workload workload, Source source, List<String> tables) throws IOException {
+        if (mirror) {
+            try (TarnRun idle = new TarnRun(workload, source, tables, tls, mirror)) {
+                note(idle.importByClickHouse());
             }
         }
     }

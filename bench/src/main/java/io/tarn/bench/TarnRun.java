@@ -2,11 +2,17 @@ package io.tarn.bench;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tarn.cli.server.Ports;
 import io.tarn.cli.server.PrivateFiles;
+import io.tarn.common.definition.Secret;
 import io.tarn.common.job.JobStatus;
+import io.tarn.common.service.ClickHouseSettings;
+import io.tarn.e2e.rig.Mysql;
 import io.tarn.e2e.rig.Rig;
 import io.tarn.e2e.rig.TarnProcess;
+import io.tarn.query.clickhouse.ClickHouse;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -25,15 +31,17 @@ final class TarnRun implements AutoCloseable {
     private final Source source;
     private final List<String> tables;
     private final boolean tls;
+    private final boolean mirror;
     private final TarnProcess tarn = new TarnProcess(Rig.newFolder("bench")).throughScript();
 
     private record Cost(double seconds, double cpuSeconds) {}
 
-    TarnRun(Workload workload, Source source, List<String> tables, boolean tls) {
+    TarnRun(Workload workload, Source source, List<String> tables, boolean tls, boolean mirror) {
         this.workload = workload;
         this.source = source;
         this.tables = tables;
         this.tls = tls;
+        this.mirror = mirror;
         if (workload == Workload.PARTITIONED) {
             tarn.with(Rig.minio().warehouseSettings(Rig.newName("bench")));
         }
@@ -53,7 +61,16 @@ final class TarnRun implements AutoCloseable {
     private Measurement snapshot() throws IOException {
         Map<String, Object> job = new HashMap<>(
                 Map.of("source", "mysql", "database", Source.DATABASE, "include", List.of(workload.tables)));
-        if (workload == Workload.PARTITIONED) {
+        if (mirror) {
+            job.put("destination", "clickhouse");
+        }
+        if (workload == Workload.PARTITIONED && mirror) {
+            job.put(
+                    "tables",
+                    Map.of(
+                            "orders",
+                            Map.of("create", Map.of("partition_by", "toYYYYMM(order_date)", "order_by", "status"))));
+        } else if (workload == Workload.PARTITIONED) {
             job.put("tables", Map.of("orders", Map.of("partition", "/{order_date, month}/{status, identity}")));
         }
         connectTo(source.loaded());
@@ -62,6 +79,32 @@ final class TarnRun implements AutoCloseable {
             tarn.api().sync(JOB);
         });
         return result(Workload.Phase.SNAPSHOT, check(source.loaded()), cost);
+    }
+
+    /** The snapshot by hand, into plain MergeTree tables of the same engine. Making them is not timed. */
+    Measurement importByClickHouse() throws IOException {
+        Path folder = tarn.clickHouseFolder();
+        ClickHouse engine = new ClickHouse(new ClickHouseSettings(
+                URI.create("http://%s:%d".formatted(Ports.LOOPBACK, Ports.remembered(folder))),
+                "tarn",
+                new Secret(PrivateFiles.secret(folder.resolve("password"))),
+                true));
+        Map<String, String> exactTypes = Map.of("mysql_datatypes_support_level", "decimal,datetime64");
+        String rows = "SELECT * FROM mysql('%s:%d', '%s', '%%1$s', '%s', '%s')"
+                .formatted(
+                        Ports.LOOPBACK, source.loaded().server().port(), Source.DATABASE, Mysql.USER, Mysql.PASSWORD);
+        String create = "CREATE TABLE " + NAMESPACE + ".%1$s ENGINE = MergeTree ORDER BY id EMPTY AS " + rows;
+        String insert = "INSERT INTO " + NAMESPACE + ".%1$s " + rows;
+        engine.execute("CREATE DATABASE " + NAMESPACE);
+        tables.forEach(table -> engine.execute(create.formatted(table), exactTypes));
+        Cost cost = time(() -> tables.forEach(table -> engine.execute(insert.formatted(table), exactTypes)));
+        return new Measurement(
+                workload,
+                Workload.Phase.SNAPSHOT,
+                "clickhouse",
+                check(source.loaded()),
+                cost.seconds(),
+                cost.cpuSeconds());
     }
 
     private Measurement catchUp() throws IOException {

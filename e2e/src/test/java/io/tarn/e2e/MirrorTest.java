@@ -128,13 +128,33 @@ class MirrorTest {
             assertThat(api.verify(job.name(), false).equal()).isTrue();
 
             shop.execute("UPDATE orders SET placed = '1950-01-01' WHERE id = 1");
-            assertThat(awaitFailure(job))
-                    .contains("UNSUPPORTED_TYPE", "column placed has a value that does not fit DateTime");
+            assertThat(awaitFailure(job)).contains("UNSUPPORTED_TYPE", "placed", "DateTime");
             job.define(options("'tables': {'orders': {'types': {'id': 'UInt8'}}}"));
             job.assertLakeEqualsMysql();
 
+            job.define(options("'tables': {'orders': {'types': {'total': 'Decimal(8, 0)'}}}"));
+            assertThat(awaitFailure(job)).contains("column total has a value that does not fit Decimal(8, 0)");
+            job.define(options("'tables': {'orders': {'types': {'id': 'UInt8'}}}"));
+            job.sync();
+
             shop.execute("UPDATE orders SET id = 300 WHERE id = 1");
             assertThat(awaitFailure(job)).contains("UNSUPPORTED_TYPE", "UInt8");
+        }
+    }
+
+    @Test
+    void aDateThatClickHouseCannotParseIsKeptWithAWarning() {
+        var shop = Rig.mysql()
+                .newDatabase(
+                        "CREATE TABLE t (id INT PRIMARY KEY, until DATE)", "INSERT INTO t VALUES (1, '9999-12-31')");
+        try (var job = mirror(shop, "")) {
+            job.assertLakeEqualsMysql();
+            assertThat(events(job)).anyMatch(event -> event.contains("'until' has the date 9999-12-31"));
+
+            job.define(options("'tables': {'t': {'types': {'until': 'DateTime64(0)'}}}"));
+            job.sync();
+            assertThat(query(job, "t", "SELECT id FROM %s WHERE until = '9999-12-31'"))
+                    .hasSize(1);
         }
     }
 
@@ -147,7 +167,7 @@ class MirrorTest {
         try (var job = mirror(shop, "'mirror': {'nulls': 'defaults'}")) {
             job.sync();
             assertThat(query(job, "t", "SELECT *, toTypeName(n) FROM %s"))
-                    .hasToString("[[1, 0, , 0, 1970-01-01 00:00:00.000000, Int32]]");
+                    .hasToString("[[1, 0, , 0.00, 1970-01-01 00:00:00.000000, Int32]]");
             assertThat(api.verify(job.name(), false).equal()).isTrue();
 
             job.define(options(""));

@@ -3,7 +3,6 @@ package io.tarn.query.clickhouse;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tarn.common.bus.Bus;
-import io.tarn.common.bus.Endpoint;
 import io.tarn.common.bus.Nothing;
 import io.tarn.common.job.SourceEndpoints.Finding;
 import io.tarn.common.job.SourceEndpoints.Outcome;
@@ -14,17 +13,12 @@ import io.tarn.common.problem.TarnException;
 import io.tarn.common.query.ClickHouseEndpoints;
 import io.tarn.common.query.ClickHouseEndpoints.Table;
 import io.tarn.common.stream.TableName;
-import io.vertx.core.Future;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /** Answers the API's questions about the server behind a connection. */
@@ -42,46 +36,24 @@ public final class Browser {
     }
 
     public void serve(Bus bus) {
-        serve(bus, ClickHouseEndpoints.LOG_IN, this::logIn);
-        serve(bus, ClickHouseEndpoints.TEST, name -> test(connections.named(name)));
-        serve(bus, ClickHouseEndpoints.DATABASES, name -> databases(connections.named(name)));
-        serve(bus, ClickHouseEndpoints.CREATE_DATABASE, wanted -> {
-            connections.named(wanted.connection()).execute(NewTable.database(wanted.database(), wanted.onCluster()));
+        bus.serveBlocking(ClickHouseEndpoints.LOG_IN, this::logIn);
+        bus.serveBlocking(ClickHouseEndpoints.TEST, name -> test(named(name)));
+        bus.serveBlocking(ClickHouseEndpoints.DATABASES, name -> databases(named(name)));
+        bus.serveBlocking(ClickHouseEndpoints.CREATE_DATABASE, wanted -> {
+            named(wanted.connection()).execute(NewTable.database(wanted.database(), wanted.onCluster()));
             return Nothing.NOTHING;
         });
-        serve(
-                bus,
-                ClickHouseEndpoints.TABLES,
-                asked -> tables(connections.named(asked.connection()), asked.database()));
-        serve(
-                bus,
-                ClickHouseEndpoints.DESCRIBE,
-                asked -> describe(connections.named(asked.connection()), asked.table()));
-        serve(bus, ClickHouseEndpoints.SAMPLE, this::sample);
+        bus.serveBlocking(ClickHouseEndpoints.TABLES, asked -> tables(named(asked.connection()), asked.database()));
+        bus.serveBlocking(ClickHouseEndpoints.DESCRIBE, asked -> describe(named(asked.connection()), asked.table()));
+        bus.serveBlocking(ClickHouseEndpoints.SAMPLE, this::sample);
     }
 
-    private static <Q, R> void serve(Bus bus, Endpoint<Q, R> endpoint, Function<Q, R> handler) {
-        bus.serve(endpoint, request -> {
-            var answer = new CompletableFuture<R>();
-            var thread =
-                    Thread.startVirtualThread(() -> answer.completeAsync(() -> handler.apply(request), Runnable::run));
-            return Future.fromCompletionStage(answer)
-                    .timeout(PATIENCE.toSeconds(), TimeUnit.SECONDS)
-                    .recover(failure -> {
-                        thread.interrupt();
-                        return Future.failedFuture(
-                                failure instanceof TimeoutException
-                                        ? new TarnException(
-                                                ErrorCode.TIMED_OUT,
-                                                "ClickHouse did not answer within %d s. Check the connection's URL."
-                                                        .formatted(PATIENCE.toSeconds()))
-                                        : failure);
-                    });
-        });
+    private ClickHouse named(String connection) {
+        return connections.named(connection).waitingAtMost(PATIENCE);
     }
 
     private Nothing logIn(String sealed) {
-        var clickHouse = connections.sealed(sealed);
+        var clickHouse = connections.sealed(sealed).waitingAtMost(PATIENCE);
         try {
             version(clickHouse);
             return Nothing.NOTHING;
@@ -184,7 +156,7 @@ public final class Browser {
     }
 
     private String sample(ClickHouseEndpoints.Sample asked) {
-        var clickHouse = connections.named(asked.connection());
+        var clickHouse = named(asked.connection());
         var columns = describe(clickHouse, asked.table()).columns();
         var names = Quote.names(
                 columns.stream().map(ClickHouseEndpoints.Column::name).toList());

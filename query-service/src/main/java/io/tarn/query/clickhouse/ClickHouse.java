@@ -16,6 +16,7 @@ import java.io.UncheckedIOException;
 import java.net.HttpURLConnection;
 import java.net.URI;
 import java.net.URLEncoder;
+import java.time.Duration;
 import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
@@ -46,6 +47,7 @@ public final class ClickHouse {
     private final ClickHouseSettings settings;
     private final @Nullable String database;
     private final @Nullable SSLSocketFactory tls;
+    private final Duration longestSilence;
     private volatile Failures failures;
 
     /** Writes the data of an insert. */
@@ -59,10 +61,24 @@ public final class ClickHouse {
 
     /** @param database where tables are looked for that are named without one */
     ClickHouse(ClickHouseSettings settings, @Nullable String database, @Nullable SSLSocketFactory tls) {
+        this(settings, database, tls, Duration.ZERO);
+    }
+
+    private ClickHouse(
+            ClickHouseSettings settings,
+            @Nullable String database,
+            @Nullable SSLSocketFactory tls,
+            Duration longestSilence) {
+        this.longestSilence = longestSilence;
         this.settings = settings;
         this.database = database;
         this.tls = tls;
         failures = new Failures(List.of(settings.password()));
+    }
+
+    /** A client whose calls fail once the server has been silent for this long. The statement may still run to its end. */
+    public ClickHouse waitingAtMost(Duration silence) {
+        return new ClickHouse(settings, database, tls, silence);
     }
 
     /** The database that the connection's URL names. */
@@ -111,8 +127,11 @@ public final class ClickHouse {
 
     /** False if the user lacks part of a {@code GRANT ... ON ...}. A server that is too old to tell says yes. */
     public boolean mayHave(String grant) {
-        try {
-            return rows("CHECK " + grant).getFirst().get(0).asBoolean();
+        // Not read-only, which would take the rights away.
+        try (var reply = open("CHECK " + grant, Map.of("default_format", "TSV"))) {
+            return reply.readAllBytes()[0] == '1';
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         } catch (TarnException refused) {
             if (Failures.is(refused, "SYNTAX_ERROR")) {
                 return true;
@@ -208,6 +227,7 @@ public final class ClickHouse {
         http.setRequestProperty("Authorization", "Basic " + Base64.getEncoder().encodeToString(login.getBytes(UTF_8)));
         http.setRequestProperty("Content-Type", "text/plain; charset=utf-8");
         http.setConnectTimeout(CONNECT_MILLIS);
+        http.setReadTimeout(Math.toIntExact(longestSilence.toMillis()));
         http.setInstanceFollowRedirects(false);
         http.setDoOutput(true);
         return http;

@@ -7,6 +7,7 @@ import io.tarn.common.problem.TarnException;
 import io.tarn.common.stream.TableName;
 import java.time.LocalDate;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
@@ -30,10 +31,13 @@ final class FarDates {
 
     static boolean areHeldBy(Server server) {
         var last = LocalDate.of(9999, 12, 31);
-        var shown = server.rows(
-                "SELECT toString(reinterpret(toInt32(%d), 'Date32')), toString(fromUnixTimestamp64Micro(toInt64(%d), 'UTC'))"
-                        .formatted(last.toEpochDay(), last.toEpochDay() * MICROS_A_DAY));
-        return shown.getFirst().valueStream().allMatch(text -> text.asText().startsWith(last.toString()));
+        return Map.of("date", 1L, "timestamp", MICROS_A_DAY).entrySet().stream().allMatch(unit -> {
+            var value = new LongVector(1);
+            value.append(last.toEpochDay() * unit.getValue());
+            var shown =
+                    server.rows("SELECT toString(value) FROM " + NativeBlock.asQuery(Wire.of(unit.getKey()), value));
+            return shown.getFirst().get(0).asText().startsWith(last.toString());
+        });
     }
 
     void check(TableName table, Column column, LongVector values) {

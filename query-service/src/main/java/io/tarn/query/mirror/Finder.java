@@ -1,6 +1,5 @@
 package io.tarn.query.mirror;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
@@ -8,14 +7,12 @@ import io.tarn.common.batch.Batch;
 import io.tarn.common.batch.BatchBuilder;
 import io.tarn.common.batch.BytesVector;
 import io.tarn.common.batch.RowHasher;
-import io.tarn.common.batch.Vector;
 import io.tarn.common.bus.Nothing;
 import io.tarn.common.stream.Folding;
 import io.tarn.common.stream.Lookup;
 import io.tarn.query.clickhouse.Quote;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.Base64;
 import java.util.List;
 import java.util.function.IntFunction;
 import java.util.function.UnaryOperator;
@@ -76,11 +73,11 @@ final class Finder {
         var folding = lookup.match().get(index).folding();
         var value = column.original();
         var found = folding == null
-                ? "%s IN %s".formatted(value, set(column.wire(), values))
+                ? "%s IN %s".formatted(value, NativeBlock.asQuery(column.wire(), values))
                 : "%s IN %s OR match(%s, '[^\\\\x01-\\\\x7f]')"
                         .formatted(
                                 foldedAscii(value, folding),
-                                set(column.wire(), folded((BytesVector) values, folding)),
+                                NativeBlock.asQuery(column.wire(), folded((BytesVector) values, folding)),
                                 value);
         return values.hasNulls() ? "(%s OR %s IS NULL)".formatted(found, column.quoted()) : "(" + found + ")";
     }
@@ -97,14 +94,6 @@ final class Finder {
         var folded = new BytesVector(texts.size());
         IntStream.range(0, texts.size()).forEach(row -> folded.append(folding.fold(texts.text(row))));
         return folded;
-    }
-
-    private static String set(Wire wire, Vector values) {
-        var block = NativeBlock.of(List.of(new NativeBlock.Part("value", wire, false, values)));
-        return "(SELECT value FROM format(Native, %s, base64Decode('%s')))"
-                .formatted(
-                        Quote.text("value " + wire.name()),
-                        US_ASCII.decode(Base64.getEncoder().encode(block.flip())));
     }
 
     /** For each row, a value that is equal where the matched columns are. */

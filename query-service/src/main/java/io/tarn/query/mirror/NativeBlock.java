@@ -1,10 +1,13 @@
 package io.tarn.query.mirror;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tarn.common.batch.Vector;
+import io.tarn.query.clickhouse.Quote;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.Base64;
 import java.util.List;
 
 /** Columns in ClickHouse's Native format. Blocks with the same columns can follow each other in one insert. */
@@ -41,6 +44,15 @@ final class NativeBlock {
             part.wire().write(part.values(), out);
         }
         return out;
+    }
+
+    /** A subquery with one column, named "value". */
+    static String asQuery(Wire wire, Vector values) {
+        var block = of(List.of(new Part("value", wire, false, values)));
+        return "(SELECT value FROM format(Native, %s, base64Decode('%s')))"
+                .formatted(
+                        Quote.text("value " + wire.name()),
+                        US_ASCII.decode(Base64.getEncoder().encode(block.flip())));
     }
 
     private static void writeNulls(Vector values, ByteBuffer out) {

@@ -8,6 +8,7 @@ import io.tarn.query.clickhouse.NewTable;
 import io.tarn.query.clickhouse.Quote;
 import io.tarn.query.clickhouse.Reply;
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -24,6 +25,8 @@ final class Server {
 
     private static final Semaphore KIB_IN_FLIGHT = new Semaphore(MOST_KIB_IN_FLIGHT, true);
 
+    private static final Duration LONGEST_SILENCE = Duration.ofMinutes(5);
+
     /** What a user's profile must not change. Versions make a repeated write harmless, so deduplication stays out of it. */
     private static final Map<String, String> SETTINGS = Map.of(
             "insert_deduplicate", "0",
@@ -35,18 +38,21 @@ final class Server {
             "allow_suspicious_low_cardinality_types", "1");
 
     private final ClickHouse clickHouse;
+    private final ClickHouse patient;
     private final Semaphore threads;
 
     /** @param owner null if no mirror made it */
     record Found(TableName name, @Nullable Owner owner) {}
 
     Server(ClickHouse clickHouse, int threads) {
-        this.clickHouse = clickHouse;
+        this.clickHouse = clickHouse.waitingAtMost(LONGEST_SILENCE);
+        patient = clickHouse;
         this.threads = new Semaphore(threads, true);
     }
 
+    /** Copying rows within ClickHouse takes as long as the data needs. */
     void execute(String statement) {
-        clickHouse.execute(statement, SETTINGS);
+        (statement.startsWith("INSERT") ? patient : clickHouse).execute(statement, SETTINGS);
     }
 
     List<JsonNode> rows(String query) {
