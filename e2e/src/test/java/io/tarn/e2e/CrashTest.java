@@ -17,11 +17,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Kills Tarn while MySQL is being written. {@code -Dseed=N} gives other transactions and other moments. */
+/** Kills Tarn while MySQL is being written and the lake compacted. {@code -Dseed=N} gives other transactions and other moments. */
 class CrashTest {
     private static final long SEED = Long.getLong("seed", 1);
     private static final Duration LIMIT = Duration.ofMinutes(2);
@@ -72,7 +73,17 @@ class CrashTest {
                 for (int kill = 0; kill < 3; kill++) {
                     await().atMost(LIMIT).until(() -> job.status().state() == JobStatus.State.STREAMING);
                     traffic.awaitCommits(1 + moments.nextInt(200));
+                    job.maintain("items", "compact");
+                    var underWay = Stream.of("customers", "orders", "clicks")
+                            .map(table -> {
+                                var action = moments.nextBoolean() ? "compact" : "purge";
+                                return CompletableFuture.runAsync(
+                                        () -> job.maintain(table, action), Thread::startVirtualThread);
+                            })
+                            .toArray(CompletableFuture[]::new);
+                    traffic.awaitCommits(1 + moments.nextInt(50));
                     tarn.kill();
+                    CompletableFuture.allOf(underWay).exceptionally(_ -> null).join();
                     tarn.start();
                 }
             }
@@ -80,6 +91,7 @@ class CrashTest {
             assertThat(job.assertLakeEqualsMysql().tables().values())
                     .as("no reload covered for lost changes")
                     .allMatch(table -> table.reloads() == 0);
+            assertThat(job.describe("items").health().lastCompactionAt()).isNotNull();
         }
     }
 

@@ -39,7 +39,10 @@ class RandomHistoryTest {
                 }
                 act(session);
                 if (round % 3 == 1) {
+                    CALM.forEach(table -> job.maintain(table, dice.oneIn(2) ? "compact" : "purge"));
                     job.resume();
+                } else if (round % 3 == 0) {
+                    CALM.forEach(table -> job.maintain(table, dice.oneIn(2) ? "compact" : "purge"));
                 } else if (round % 6 == 2) {
                     tarn.kill();
                     act(session);
