@@ -83,6 +83,10 @@ public final class Rig {
         return shared(OutsideClickHouse.class, "clickhouse", () -> new OutsideClickHouse(newFolder("clickhouse")));
     }
 
+    public static Kafka kafka() {
+        return shared(Kafka.class, "kafka", () -> new Kafka(newFolder("kafka")));
+    }
+
     /** A MinIO that can encrypt on the server, with the KMS key {@code test-key}. */
     public static EmbeddedMinio minio() {
         String key = "test-key:" + Base64.getEncoder().encodeToString(new byte[32]);
