@@ -17,9 +17,11 @@ import io.tarn.common.service.HttpPort;
 import io.tarn.common.service.ServiceContext;
 import io.vertx.core.Future;
 import io.vertx.core.VerticleBase;
+import io.vertx.core.http.HttpServer;
 import io.vertx.core.http.HttpServerRequest;
 import java.time.Duration;
 import org.apache.iceberg.catalog.Namespace;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -29,6 +31,7 @@ public final class CatalogService extends VerticleBase {
     private static final Duration SWEEP = Duration.ofMinutes(10);
 
     private final ServiceContext services;
+    private @Nullable Future<HttpServer> listening;
 
     public CatalogService(ServiceContext services) {
         this.services = services;
@@ -61,11 +64,17 @@ public final class CatalogService extends VerticleBase {
                 CatalogEndpoints.LIST_TABLES,
                 namespace -> store.entries().list(Kind.TABLE, Namespace.of(namespace), Page.ALL));
         bus.serveBlocking(CatalogEndpoints.ALL_TABLES, _ -> store.entries().allTables());
-        return HttpPort.listen(
+        listening = HttpPort.listen(
                 services,
                 services.settings().catalogPort(),
                 "TARN_CATALOG_PORT",
                 RestCatalog.routes(services, store, receipts),
                 HttpServerRequest.DEFAULT_INVALID_REQUEST_HANDLER);
+        return listening;
+    }
+
+    @Override
+    public Future<?> stop() {
+        return HttpPort.drain(listening);
     }
 }

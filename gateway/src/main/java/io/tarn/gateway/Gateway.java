@@ -9,11 +9,14 @@ import io.tarn.gateway.monitor.Monitor;
 import io.tarn.gateway.monitor.Rounds;
 import io.vertx.core.Future;
 import io.vertx.core.VerticleBase;
+import io.vertx.core.http.HttpServer;
+import org.jspecify.annotations.Nullable;
 
 /** Tarn's HTTP API. */
 public final class Gateway extends VerticleBase {
     private final ServiceContext services;
     private final Rounds rounds;
+    private @Nullable Future<HttpServer> listening;
 
     public Gateway(ServiceContext services) {
         this.services = services;
@@ -41,12 +44,14 @@ public final class Gateway extends VerticleBase {
         alerts.watch(rounds);
         Monitor.start(services, rounds);
         WarmUp.start(services);
-        return HttpPort.listen(services, services.settings().port(), "TARN_PORT", api.router(), Problems::unreadable);
+        listening =
+                HttpPort.listen(services, services.settings().port(), "TARN_PORT", api.router(), Problems::unreadable);
+        return listening;
     }
 
     @Override
     public Future<?> stop() {
         rounds.close();
-        return Future.succeededFuture();
+        return HttpPort.drain(listening);
     }
 }

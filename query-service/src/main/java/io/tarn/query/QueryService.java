@@ -2,10 +2,11 @@ package io.tarn.query;
 
 import io.tarn.common.bus.Bus;
 import io.tarn.common.catalog.CatalogEndpoints;
+import io.tarn.common.cluster.Cluster;
 import io.tarn.common.query.LayerEndpoints;
 import io.tarn.common.query.SqlEndpoints;
-import io.tarn.common.service.Blocking;
 import io.tarn.common.service.ServiceContext;
+import io.tarn.common.stream.Route;
 import io.tarn.query.clickhouse.Browser;
 import io.tarn.query.clickhouse.ClickHouse;
 import io.tarn.query.clickhouse.Connections;
@@ -26,15 +27,11 @@ import io.tarn.query.sql.SystemTables;
 import io.tarn.query.syntax.Guard;
 import io.vertx.core.Future;
 import io.vertx.core.VerticleBase;
-import java.time.Duration;
-import java.util.concurrent.locks.LockSupport;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import java.util.ArrayList;
+import java.util.List;
 
 /** All that touches ClickHouse: SQL, layers, and the views for BI tools. */
 public final class QueryService extends VerticleBase {
-    private static final Logger LOG = LoggerFactory.getLogger(QueryService.class);
-    private static final Duration RETRY_EVERY = Duration.ofSeconds(2);
 
     private final Bus bus;
     private final RunningQueries queries;
@@ -43,11 +40,13 @@ public final class QueryService extends VerticleBase {
     private final Browser browser;
     private final Mirrors mirrors;
     private final Loads loads;
-    private final Thread background = Thread.ofVirtual().name("query-service").unstarted(this::runInBackground);
+    private final Cluster cluster;
+    private final List<Cluster.Shift> shifts = new ArrayList<>();
 
     public QueryService(ServiceContext services) {
         var settings = services.settings();
         bus = services.bus();
+        cluster = services.cluster();
         var clickHouse = new ClickHouse(settings.clickhouse());
         var functions = new Functions(clickHouse);
         var database = new LakeDatabase(clickHouse, settings, services.warehouse());
@@ -92,27 +91,16 @@ public final class QueryService extends VerticleBase {
         browser.serve(bus);
         mirrors.serve();
         loads.serve();
-        background.start();
+        layers.listen();
+        shifts.add(cluster.work(LayerEndpoints.KIND, layers));
+        shifts.add(cluster.work(Route.MIRROR.service(), mirrors));
+        shifts.add(cluster.work("views", views));
         return Future.succeededFuture();
     }
 
     @Override
     public Future<?> stop() {
-        background.interrupt();
-        return Future.join(Blocking.run(layers::stop), loads.end());
-    }
-
-    private void runInBackground() {
-        while (!Thread.currentThread().isInterrupted()) {
-            try {
-                layers.start();
-                views.keepCurrent();
-            } catch (InterruptedException stopped) {
-                return;
-            } catch (RuntimeException failure) {
-                LOG.warn("Layers and views wait. {}", failure.getMessage());
-                LockSupport.parkNanos(RETRY_EVERY.toNanos());
-            }
-        }
+        return Future.join(
+                loads.end(), Future.join(shifts.stream().map(Cluster.Shift::end).toList()));
     }
 }

@@ -2,12 +2,15 @@ package io.tarn.common.query;
 
 import io.tarn.common.bus.Endpoint;
 import io.tarn.common.bus.Nothing;
+import io.tarn.common.bus.Unit;
 import io.tarn.common.definition.LayerSpec;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What query-service does for layers. A plain string is a layer's name. */
 public final class LayerEndpoints {
+    public static final String KIND = "layer";
+
     /** Fails, naming the cause, unless the layer could be built as defined. Changes nothing. */
     public static final Endpoint<Check, Nothing> CHECK = Endpoint.slow("query.check-layer");
 
@@ -15,15 +18,18 @@ public final class LayerEndpoints {
     public static final Endpoint<String, List<String>> READERS = Endpoint.at("query.layer-readers");
 
     /** Reads the definition again. Answers once the layer has started, stopped or changed to match. */
-    public static final Endpoint<String, Nothing> RECONCILE = Endpoint.slow("query.reconcile-layer");
+    public static final Endpoint<String, Nothing> RECONCILE =
+            Endpoint.slow("query.reconcile-layer", LayerEndpoints::unit);
 
     /** Drops the table that a deleted layer left, if any. */
-    public static final Endpoint<String, Nothing> DROP_TABLE = Endpoint.slow("query.drop-layer-table");
+    public static final Endpoint<String, Nothing> DROP_TABLE =
+            Endpoint.slow("query.drop-layer-table", LayerEndpoints::unit);
 
-    public static final Endpoint<String, LayerStatus> STATUS = Endpoint.at("query.layer-status");
+    public static final Endpoint<String, LayerStatus> STATUS = Endpoint.at("query.layer-status", LayerEndpoints::unit);
 
     /** Answers when the layer reflects its inputs as they were at the call. */
-    public static final Endpoint<Refresh, LayerStatus> REFRESH = Endpoint.slow("query.refresh-layer");
+    public static final Endpoint<Refresh, LayerStatus> REFRESH =
+            Endpoint.slow("query.refresh-layer", refresh -> unit(refresh.layer()));
 
     public static final Endpoint<Rollup, Question> ROLLUP = Endpoint.at("query.rollup");
 
@@ -31,6 +37,10 @@ public final class LayerEndpoints {
     public static final Endpoint<String, List<Question>> QUESTIONS = Endpoint.at("query.layer-questions");
 
     private LayerEndpoints() {}
+
+    public static Unit unit(String layer) {
+        return new Unit(KIND, layer);
+    }
 
     /** @param readsInputs whether to try the SQL and the key too, which takes time */
     public record Check(String layer, LayerSpec spec, boolean readsInputs) {}

@@ -17,11 +17,13 @@ import io.vertx.core.net.PemKeyCertOptions;
 import java.security.MessageDigest;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** What the API's port and the catalog's have in common. */
 public final class HttpPort {
+    private static final int DRAIN_SECONDS = 3;
     private static final String BEARER = "Bearer ";
     private static final Set<String> METHODS = Set.of("GET", "HEAD", "POST", "PUT", "DELETE");
 
@@ -55,6 +57,13 @@ public final class HttpPort {
             return listening;
         }
         return listening.compose(_ -> server.apply(new HttpServerOptions()).listen(tls.enginePort(), "127.0.0.1"));
+    }
+
+    /** Takes no new connections, and gives the requests under way a few seconds to end. */
+    public static Future<?> drain(@Nullable Future<HttpServer> listening) {
+        return listening == null
+                ? Future.succeededFuture()
+                : listening.compose(server -> server.shutdown(DRAIN_SECONDS, TimeUnit.SECONDS));
     }
 
     /** Whether the request has this bearer token. The time it takes says nothing about the token. */

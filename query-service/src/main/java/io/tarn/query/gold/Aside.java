@@ -2,6 +2,9 @@ package io.tarn.query.gold;
 
 import static java.util.stream.Collectors.joining;
 
+import io.tarn.common.cluster.Cluster;
+import io.tarn.common.query.LayerEndpoints;
+import io.tarn.common.service.ServiceContext;
 import io.tarn.common.stream.TableName;
 import io.tarn.query.clickhouse.ClickHouse;
 import io.tarn.query.clickhouse.Quote;
@@ -13,12 +16,20 @@ import java.util.Set;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
-/** The table in which a gold table's next state is built, and the one that holds its last state after a swap. */
+/**
+ * The table in which a gold table's next state is built, and the one that holds its last state after a swap.
+ *
+ * <p>They are named after this instance, and a new owner first drops those of others. That fences off an earlier
+ * owner: either it learns that it is none before it swaps, or the table that it would swap in is gone.
+ */
 final class Aside {
     private final String layer;
     private final String table;
     private final ClickHouse clickHouse;
 
+    private final Cluster cluster;
+    private final String suffix;
+    private boolean droppedOthers;
     private String next;
     private String last;
     private boolean hasLeftover = true;
@@ -34,16 +45,21 @@ final class Aside {
      */
     private record Copy(String content, String groups, Set<String> lacking, Set<String> shared) {}
 
-    Aside(Layer layer, ClickHouse clickHouse) {
+    Aside(Layer layer, ServiceContext services, ClickHouse clickHouse) {
+        cluster = services.cluster();
+        suffix = " @" + services.bus().instance();
         this.layer = layer.name();
         this.clickHouse = clickHouse;
         table = Quote.name(layer.table());
-        next = Quote.name(new TableName(GoldTables.ASIDE, layer.name()));
-        last = Quote.name(new TableName(GoldTables.ASIDE, "other " + layer.name()));
+        next = Quote.name(new TableName(GoldTables.ASIDE, layer.name() + suffix));
+        last = Quote.name(new TableName(GoldTables.ASIDE, "other " + layer.name() + suffix));
     }
 
     /** The table's name, for the caller to fill. */
     String take() {
+        if (!droppedOthers) {
+            dropThoseOfOthers();
+        }
         hasLeftover = true;
         copy = null;
         return next;
@@ -66,7 +82,14 @@ final class Aside {
                 : Optional.of("%s AND NOT ifNull(%s, 0)".formatted(within(made.shared()), groups));
     }
 
+    /** For a table that does not exist yet. */
+    void moveIn() {
+        cluster.confirm(LayerEndpoints.unit(layer));
+        run("RENAME TABLE %s TO %s".formatted(next, table));
+    }
+
     void swapIn() {
+        cluster.confirm(LayerEndpoints.unit(layer));
         run("EXCHANGE TABLES %s AND %s".formatted(next, table));
         var free = last;
         last = next;
@@ -97,6 +120,21 @@ final class Aside {
         options.put("query_id", "tarn-layer-" + layer);
         options.put("replace_running_query", "1");
         return options;
+    }
+
+    private void dropThoseOfOthers() {
+        cluster.confirm(LayerEndpoints.unit(layer));
+        clickHouse
+                .rows("""
+                        SELECT name FROM system.tables
+                        WHERE database = %s AND splitByString(' @', name)[1] IN (%s, %s) AND NOT endsWith(name, %s)""".formatted(
+                                Quote.text(GoldTables.ASIDE),
+                                Quote.text(layer),
+                                Quote.text("other " + layer),
+                                Quote.text(suffix)))
+                .forEach(row -> run("DROP TABLE IF EXISTS "
+                        + Quote.name(new TableName(GoldTables.ASIDE, row.get(0).asText()))));
+        droppedOthers = true;
     }
 
     /** A clone shares the table's files, so the partitions that it keeps cost nothing. */

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.tarn.common.service.Blocking;
+import io.tarn.common.service.ServiceContext;
 import io.tarn.common.stream.TableName;
 import io.tarn.query.clickhouse.ClickHouse;
 import io.tarn.query.clickhouse.Quote;
@@ -52,14 +53,20 @@ public final class GoldTable implements Target {
      */
     private record Swap(Mark mark, String groups, Instant until) {}
 
-    public GoldTable(Layer layer, ClickHouse clickHouse, GoldTables tables, Lake lake, DirectRead directRead) {
+    public GoldTable(
+            Layer layer,
+            ServiceContext services,
+            ClickHouse clickHouse,
+            GoldTables tables,
+            Lake lake,
+            DirectRead directRead) {
         this.layer = layer;
         this.clickHouse = clickHouse;
         this.tables = tables;
         this.lake = lake;
         this.directRead = directRead;
         table = Quote.name(layer.table());
-        aside = new Aside(layer, clickHouse);
+        aside = new Aside(layer, services, clickHouse);
     }
 
     /** The answer to a refresh need not ask ClickHouse for what it has just been told. */
@@ -98,7 +105,7 @@ public final class GoldTable implements Target {
         } else {
             aside.run(
                     "CREATE DATABASE IF NOT EXISTS " + Quote.name(layer.table().namespace()));
-            aside.run("RENAME TABLE %s TO %s".formatted(next, table));
+            aside.moveIn();
             tables.dropAllOf(layer.name(), former -> !former.equals(layer.table()));
         }
         return rows;

@@ -32,6 +32,8 @@ public final class LakeDatabase {
     /** Null unless it is attached. */
     private volatile @Nullable List<Secret> attachedWith;
 
+    private @Nullable List<Secret> replacedWith;
+
     public LakeDatabase(ClickHouse clickHouse, Settings settings, Warehouse warehouse) {
         this.warehouse = warehouse;
         this.clickHouse = clickHouse;
@@ -73,7 +75,11 @@ public final class LakeDatabase {
                 attachedWith = null;
                 clickHouse.hide(Stream.concat(keys.stream().skip(1), Stream.of(settings.catalogReadToken()))
                         .toList());
-                clickHouse.execute("DROP DATABASE IF EXISTS " + NAME);
+                // If it has only gone missing, another instance is replacing it, and dropping it again would never end.
+                if (!keys.equals(replacedWith)) {
+                    clickHouse.execute("DROP DATABASE IF EXISTS " + NAME);
+                    replacedWith = keys;
+                }
                 clickHouse.execute(definition(keys), Map.of("allow_database_iceberg", "1"));
                 attachedWith = keys;
             }
@@ -110,7 +116,8 @@ public final class LakeDatabase {
             options.add("storage_endpoint = "
                     + Quote.text(store.endpoint().toString().replaceFirst("/+$", "") + "/" + bucket));
         }
-        return "CREATE DATABASE %s ENGINE = DataLakeCatalog(%s) SETTINGS %s".formatted(NAME, arguments, options);
+        return "CREATE DATABASE IF NOT EXISTS %s ENGINE = DataLakeCatalog(%s) SETTINGS %s"
+                .formatted(NAME, arguments, options);
     }
 
     private String catalogUrl() {

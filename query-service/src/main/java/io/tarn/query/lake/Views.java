@@ -2,6 +2,7 @@ package io.tarn.query.lake;
 
 import static java.util.stream.Collectors.toSet;
 
+import io.tarn.common.cluster.Worker;
 import io.tarn.common.problem.TarnException;
 import io.tarn.common.service.ClickHouseSettings;
 import io.tarn.common.stream.TableName;
@@ -9,19 +10,23 @@ import io.tarn.query.clickhouse.ClickHouse;
 import io.tarn.query.clickhouse.Quote;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Gives each lake table a view in ClickHouse under the same name, for BI tools that connect to it directly. */
-public final class Views {
+public final class Views implements Worker {
     public static final String COMMENT = "Tarn lake table ";
 
     private static final Logger LOG = LoggerFactory.getLogger(Views.class);
@@ -41,6 +46,8 @@ public final class Views {
     /** The comment of each view, which tells what it was made for. */
     private final Map<TableName, String> made = new HashMap<>();
 
+    private volatile @Nullable Thread keeper;
+
     public Views(ClickHouse clickHouse, LakeDatabase database, Lake lake) {
         this.clickHouse = clickHouse;
         this.database = database;
@@ -52,8 +59,34 @@ public final class Views {
         signal.release();
     }
 
-    /** Runs until interrupted. */
-    public void keepCurrent() throws InterruptedException {
+    /** There is one set of views, so one instance keeps it. */
+    @Override
+    public Collection<String> names() {
+        return List.of("all");
+    }
+
+    @Override
+    public void start(String name) {
+        keeper = Thread.ofVirtual().name("views").start(() -> {
+            try {
+                keepCurrent();
+            } catch (InterruptedException _) {
+                LOG.debug("The views are no longer kept here");
+            }
+        });
+    }
+
+    @Override
+    public void stop(String name) {
+        var running = keeper;
+        // An interrupt that only breaks a connection is used up, so it may take several.
+        while (running != null && running.isAlive()) {
+            running.interrupt();
+            LockSupport.parkNanos(Duration.ofMillis(5).toNanos());
+        }
+    }
+
+    private void keepCurrent() throws InterruptedException {
         var nextFullLook = Instant.EPOCH;
         while (true) {
             try {
@@ -62,7 +95,7 @@ public final class Views {
                     lookAtAll();
                 }
                 updateChanged();
-            } catch (TarnException failure) {
+            } catch (RuntimeException failure) {
                 made.clear();
                 LOG.debug("Cannot bring the views for BI tools up to date", failure);
             }

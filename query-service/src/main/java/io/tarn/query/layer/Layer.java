@@ -8,6 +8,7 @@ import io.tarn.common.definition.LayerSpec;
 import io.tarn.common.json.Json;
 import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
+import io.tarn.common.query.LayerEndpoints;
 import io.tarn.common.stream.TableName;
 import io.tarn.query.clickhouse.Functions;
 import io.tarn.query.syntax.Guard;
@@ -52,7 +53,7 @@ public record Layer(
 
     /** The name of a silver layer's stream, and of its lease. */
     public static String stream(String layer) {
-        return "layer/" + layer;
+        return LayerEndpoints.unit(layer).toString();
     }
 
     private static void check(String name, LayerSpec spec, Statement query, Functions functions) {

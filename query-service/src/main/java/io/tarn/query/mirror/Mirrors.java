@@ -3,6 +3,7 @@ package io.tarn.query.mirror;
 import io.tarn.common.bus.Endpoint;
 import io.tarn.common.bus.Nothing;
 import io.tarn.common.catalog.CatalogEndpoints;
+import io.tarn.common.cluster.Worker;
 import io.tarn.common.job.JobEndpoints;
 import io.tarn.common.problem.TarnException;
 import io.tarn.common.query.MirrorEndpoints;
@@ -11,6 +12,7 @@ import io.tarn.common.stream.Route;
 import io.tarn.common.stream.WriterEndpoints;
 import io.tarn.query.clickhouse.Connections;
 import io.vertx.core.Future;
+import java.util.Collection;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
@@ -20,7 +22,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Takes the streams of jobs whose destination is ClickHouse, under the same contract as the lake's writer. */
-public final class Mirrors {
+public final class Mirrors implements Worker {
     private static final Logger LOG = LoggerFactory.getLogger(Mirrors.class);
 
     private final ServiceContext services;
@@ -52,6 +54,23 @@ public final class Mirrors {
                 WriterEndpoints.CHUNK_END,
                 end -> session(end.session()).loads().get(end.load()).end(end));
         serve(WriterEndpoints.CLOSE, this::close);
+    }
+
+    @Override
+    public Collection<String> names() {
+        return sessions.values().stream()
+                .map(session -> session.stream().stream())
+                .distinct()
+                .toList();
+    }
+
+    /** The job opens the session. */
+    @Override
+    public void start(String stream) {}
+
+    @Override
+    public void stop(String stream) {
+        closeEarlier(new WriterEndpoints.Open(stream, Long.MAX_VALUE));
     }
 
     private WriterEndpoints.Opened open(WriterEndpoints.Open stream) {

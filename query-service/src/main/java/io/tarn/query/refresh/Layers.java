@@ -2,8 +2,11 @@ package io.tarn.query.refresh;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.tarn.common.bus.Bus;
+import io.tarn.common.bus.Endpoint;
 import io.tarn.common.bus.Nothing;
 import io.tarn.common.catalog.CatalogEndpoints;
+import io.tarn.common.cluster.Worker;
 import io.tarn.common.definition.LayerSpec;
 import io.tarn.common.json.Json;
 import io.tarn.common.problem.ErrorCode;
@@ -17,6 +20,7 @@ import io.tarn.query.layer.Cube;
 import io.tarn.query.layer.Layer;
 import io.tarn.query.syntax.Reference;
 import io.tarn.query.syntax.Statement;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -27,37 +31,55 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import java.util.stream.Stream;
 
-/** Runs the layers that are defined, and answers for them. */
-public final class Layers {
+/** Runs this instance's share of the layers, and answers for them. */
+public final class Layers implements Worker {
     private static final int REFRESHES_AT_ONCE = 4;
+
+    /** Refreshes one layer without those above it, unless it is paused. */
+    private static final Endpoint<String, Nothing> CATCH_UP =
+            Endpoint.slow("query.catch-up-layer", LayerEndpoints::unit);
+
+    private static final Endpoint<TableName, Nothing> REFRESHED = Endpoint.at("query.layer-refreshed");
 
     private final Workshop workshop;
     private final Semaphore capacity = new Semaphore(REFRESHES_AT_ONCE, true);
     private final Map<String, RunningLayer> running = new ConcurrentHashMap<>();
-    private volatile boolean started;
+    private final Bus bus;
+    private final Blueprints blueprints;
 
     public Layers(Workshop workshop) {
         this.workshop = workshop;
+        bus = workshop.services().bus();
+        blueprints = new Blueprints(workshop);
     }
 
-    /** Parsing needs ClickHouse, so until it answers, every call tries this again. */
-    public void start() {
-        if (!started) {
-            synchronized (this) {
-                if (!started) {
-                    workshop.services()
-                            .definitions()
-                            .list(Definitions.LAYERS)
-                            .forEach(stored -> restart(stored.name()));
-                    started = true;
-                }
+    /** Takes what layers tell each other, which may come from other instances. */
+    public void listen() {
+        bus.subscribe(REFRESHED, table -> noteChanged(Set.of(table)));
+        bus.serveBlocking(CATCH_UP, name -> {
+            var layer = get(name);
+            if (!layer.isPaused()) {
+                layer.refresh(false);
             }
-        }
+            return Nothing.NOTHING;
+        });
     }
 
-    public synchronized void stop() {
-        started = true;
-        running.values().forEach(RunningLayer::stop);
+    @Override
+    public Collection<String> names() {
+        return workshop.services().definitions().list(Definitions.LAYERS).stream()
+                .map(Definitions.Stored::name)
+                .toList();
+    }
+
+    @Override
+    public void start(String name) {
+        restart(name);
+    }
+
+    @Override
+    public synchronized void stop(String name) {
+        Optional.ofNullable(running.remove(name)).ifPresent(RunningLayer::stop);
     }
 
     public void noteChanged(Set<TableName> tables) {
@@ -68,7 +90,7 @@ public final class Layers {
 
     public Nothing check(LayerEndpoints.Check check) {
         var layer = workshop.parse(check.layer(), check.spec());
-        var checks = new LayerCheck(workshop, graph());
+        var checks = new LayerCheck(workshop, blueprints.graph());
         checks.checkPlace(layer);
         if (check.readsInputs()) {
             checks.checkQuery(layer);
@@ -77,14 +99,14 @@ public final class Layers {
     }
 
     public List<String> readers(String name) {
-        return graph().readersOf(get(name).layer().table()).stream()
+        var graph = blueprints.graph();
+        return graph.readersOf(named(name, graph).table()).stream()
                 .map(Layer::name)
                 .sorted()
                 .toList();
     }
 
     public Nothing reconcile(String name) {
-        start();
         restart(name);
         return Nothing.NOTHING;
     }
@@ -96,23 +118,25 @@ public final class Layers {
     }
 
     public LayerStatus status(String name) {
-        return status(name, new HashMap<>());
+        return status(name, blueprints.graph(), new HashMap<>());
     }
 
     public LayerStatus refresh(LayerEndpoints.Refresh request) {
         var wanted = get(request.layer());
-        for (Layer layer : graph().refreshOrder(wanted.layer())) {
+        var graph = blueprints.graph();
+        for (Layer layer : graph.refreshOrder(wanted.layer())) {
             if (layer.name().equals(request.layer())) {
                 wanted.refresh(request.full());
-            } else if (!get(layer.name()).isPaused()) {
-                get(layer.name()).refresh(false);
+            } else {
+                bus.call(CATCH_UP, layer.name());
             }
         }
-        return status(request.layer());
+        return status(request.layer(), graph, new HashMap<>());
     }
 
     public Question rollup(LayerEndpoints.Rollup rollup) {
-        var layer = get(rollup.layer()).layer();
+        var graph = blueprints.graph();
+        var layer = named(rollup.layer(), graph);
         var cube = cube(layer);
         if (workshop.goldTables()
                 .mark(layer.table())
@@ -128,7 +152,7 @@ public final class Layers {
         var afresh = Statement.parse(cube.afresh(by));
         var silvers = new HashMap<Reference, String>();
         for (Reference table : afresh.references()) {
-            graph().writerOf(table.name())
+            graph.writerOf(table.name())
                     .filter(source -> source.spec().kind() == LayerSpec.Kind.SILVER)
                     .ifPresent(silver -> silvers.put(table, silver.query().render(Map.of())));
         }
@@ -140,18 +164,19 @@ public final class Layers {
     public List<Question> questions(String name) {
         return Stream.concat(
                         Stream.of(List.<String>of()),
-                        cube(get(name).layer()).dimensionNames().stream().map(List::of))
+                        cube(named(name, blueprints.graph())).dimensionNames().stream()
+                                .map(List::of))
                 .map(by -> rollup(new LayerEndpoints.Rollup(name, by)))
                 .toList();
     }
 
-    private LayerStatus status(String name, Map<String, LayerStatus> known) {
+    private LayerStatus status(String name, Graph graph, Map<String, LayerStatus> known) {
         var status = known.get(name);
         if (status == null) {
             var layer = get(name);
-            double upstreamLag = graph().upstreamOf(layer.layer()).stream()
-                    .mapToDouble(upstream ->
-                            requireNonNullElse(status(upstream.name(), known).lagSeconds(), 0.0))
+            double upstreamLag = graph.upstreamOf(layer.layer()).stream()
+                    .mapToDouble(upstream -> requireNonNullElse(
+                            statusAnywhere(upstream.name(), graph, known).lagSeconds(), 0.0))
                     .max()
                     .orElse(0);
             status = layer.status(upstreamLag);
@@ -160,12 +185,18 @@ public final class Layers {
         return status;
     }
 
+    private LayerStatus statusAnywhere(String name, Graph graph, Map<String, LayerStatus> known) {
+        return running.containsKey(name)
+                ? status(name, graph, known)
+                : known.computeIfAbsent(name, _ -> bus.call(LayerEndpoints.STATUS, name));
+    }
+
     private synchronized void restart(String name) {
         var stored =
                 workshop.services().definitions().find(Definitions.LAYERS, name).orElse(null);
         var old = running.get(name);
         if (stored == null) {
-            Optional.ofNullable(running.remove(name)).ifPresent(RunningLayer::stop);
+            stop(name);
             workshop.holds(name).keepOnly(List.of());
             workshop.dropStagedLoads(name);
             return;
@@ -177,7 +208,11 @@ public final class Layers {
             return;
         }
         var fresh = new RunningLayer(
-                workshop, workshop.parse(name, stored.spec()), paused, capacity, table -> noteChanged(Set.of(table)));
+                workshop,
+                workshop.parse(name, stored.spec()),
+                paused,
+                capacity,
+                table -> bus.publish(REFRESHED, table));
         running.put(name, fresh);
         if (old != null) {
             old.stop();
@@ -185,19 +220,21 @@ public final class Layers {
         fresh.start();
     }
 
-    private Graph graph() {
-        start();
-        return new Graph(running.values().stream().map(RunningLayer::layer).toList());
+    /** A request can come before the service has got to starting the layer. */
+    private RunningLayer get(String name) {
+        if (!running.containsKey(name) && names().contains(name)) {
+            restart(name);
+        }
+        return Optional.ofNullable(running.get(name)).orElseThrow(() -> missing(name));
     }
 
-    private RunningLayer get(String name) {
-        start();
-        var layer = running.get(name);
-        if (layer == null) {
-            throw new TarnException(
-                    ErrorCode.NOT_FOUND, "there is no layer '%s'. GET /api/v1/layers lists them.".formatted(name));
-        }
-        return layer;
+    private static Layer named(String name, Graph graph) {
+        return graph.named(name).orElseThrow(() -> missing(name));
+    }
+
+    private static TarnException missing(String name) {
+        return new TarnException(
+                ErrorCode.NOT_FOUND, "there is no layer '%s'. GET /api/v1/layers lists them.".formatted(name));
     }
 
     private static Cube cube(Layer layer) {

@@ -2,6 +2,7 @@ package io.tarn.query.refresh;
 
 import io.tarn.common.catalog.CatalogEndpoints;
 import io.tarn.common.definition.LayerSpec;
+import io.tarn.common.query.LayerEndpoints;
 import io.tarn.common.service.ServiceContext;
 import io.tarn.common.stream.TableName;
 import io.tarn.common.stream.WriterEndpoints;
@@ -48,7 +49,7 @@ public record Workshop(
         services.bus()
                 .call(
                         WriterEndpoints.DROP_LOADS,
-                        new WriterEndpoints.Open(stream, services.leases().claim(stream)));
+                        new WriterEndpoints.Open(stream, services.cluster().claim(LayerEndpoints.unit(layer))));
     }
 
     /** The tables that were built under this layer's name, as silver or as gold. */
@@ -63,7 +64,13 @@ public record Workshop(
         return switch (layer.spec().kind()) {
             case SILVER -> new SilverTable(layer, services, clickHouse, functions, goldTables);
             case GOLD ->
-                new GoldTable(layer, clickHouse, goldTables, lake, new DirectRead(services.bus(), lake, clickHouse));
+                new GoldTable(
+                        layer,
+                        services,
+                        clickHouse,
+                        goldTables,
+                        lake,
+                        new DirectRead(services.bus(), lake, clickHouse));
         };
     }
 }

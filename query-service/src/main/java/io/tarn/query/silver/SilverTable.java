@@ -5,6 +5,7 @@ import io.tarn.common.catalog.CatalogEndpoints.StreamRecord;
 import io.tarn.common.json.Json;
 import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
+import io.tarn.common.query.LayerEndpoints;
 import io.tarn.common.service.ServiceContext;
 import io.tarn.common.stream.Change;
 import io.tarn.common.stream.Checkpoint;
@@ -196,7 +197,7 @@ public final class SilverTable implements Target {
 
     private Session open(SilverColumns columns) {
         var stream =
-                new LakeStream(services.bus(), streamName, services.leases().claim(streamName));
+                new LakeStream(services.bus(), streamName, services.cluster().claim(LayerEndpoints.unit(layer.name())));
         var stored = stored();
         // A table that someone dropped takes its number with it.
         int table =
