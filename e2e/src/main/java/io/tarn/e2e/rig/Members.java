@@ -66,7 +66,7 @@ public final class Members implements AutoCloseable {
     }
 
     /** @param log that of a member, whose last start gives its id */
-    static List<String> work(ApiClient api, String log) {
+    public static List<String> work(ApiClient api, String log) {
         var id = Pattern.compile("as member (\\w+)")
                 .matcher(log)
                 .results()

@@ -1,0 +1,263 @@
+package io.tarn.e2e.cluster;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import io.tarn.e2e.rig.Commands;
+import io.tarn.e2e.rig.Job;
+import io.tarn.e2e.rig.Members;
+import io.tarn.e2e.rig.Rig;
+import io.tarn.e2e.rig.SourceDatabase;
+import io.tarn.e2e.rig.TarnProcess;
+import io.vertx.core.Vertx;
+import io.vertx.core.net.NetClientOptions;
+import java.net.URI;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+
+/** Three processes: one with the gateway, the catalog and SQL, and two that each read, write and keep layers. */
+class ClusterTest {
+    private static final Duration TAKEOVER = Duration.ofSeconds(15);
+
+    private static Members members;
+    private static TarnProcess front;
+    private static TarnProcess left;
+    private static TarnProcess right;
+
+    @BeforeAll
+    static void startInNoParticularOrder() {
+        members = new Members(Rig.newTarn().with(Map.of("TARN_LOG", "debug")), "gateway", "catalog");
+        front = members.first();
+        left = members.add("cdc", "writer", "query", "gateway").withJavaOptions("-Dtarn.snapshot.chunkRows=500");
+        right = members.add("cdc", "writer", "query").withJavaOptions("-Dtarn.snapshot.chunkRows=500");
+        members.start(left, right, front);
+    }
+
+    @AfterAll
+    static void stop() {
+        members.close();
+    }
+
+    @Test
+    void oneLargeTablesChunksGoToAllReadersAndWriters() {
+        var shop = Rig.mysql().newDatabase("""
+                CREATE TABLE t (id INT PRIMARY KEY, day DATE, kind ENUM('a', 'b'), note VARCHAR(20), secret TEXT);
+                SET sql_mode = '', cte_max_recursion_depth = 20000;
+                INSERT INTO t WITH RECURSIVE d (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM d WHERE n < 20000)
+                SELECT n, IF(n = 700, '0000-00-00', '2025-01-01'), 1 + n MOD 2, CONCAT('é', n), NULL FROM d;
+                ANALYZE TABLE t""");
+
+        try (Job job = front.replicate(shop, Map.of("tables", Map.of("t", Map.of("partition", "/{kind, identity}"))))) {
+            assertThat(job.assertLakeEqualsMysql().tables().get("t").snapshotRows())
+                    .isEqualTo(20_000);
+            assertThat(left.log() + right.log())
+                    .containsPattern("Read chunk \\d+ of %s.t for another member".formatted(shop.name()))
+                    .containsPattern("Wrote chunk \\d+ of load \\S+ for another member");
+            assertThat(front.api()
+                            .sql("SELECT _tarn_unmapped FROM %s WHERE id = 700".formatted(job.lakeTable("t")))
+                            .text())
+                    .containsExactly(List.of("{\"day\":\"0000-00-00\"}"));
+
+            shop.execute("UPDATE t SET note = 'new' WHERE id MOD 7 = 0; DELETE FROM t WHERE id MOD 11 = 0");
+            job.assertLakeEqualsMysql();
+            front.api()
+                    .call(
+                            "POST",
+                            "/namespaces/%s/compact"
+                                    .formatted(job.lakeTable("t").replace(".", "/tables/")),
+                            null);
+            assertThat(front.api().verify(job.name(), false).equal()).isTrue();
+        }
+    }
+
+    @Test
+    void workSpreadsAndMovesWhenAMemberStopsJoinsDiesOrFreezes() {
+        var shop = Rig.mysql()
+                .newDatabase("CREATE TABLE t (id INT PRIMARY KEY AUTO_INCREMENT, n INT); INSERT INTO t VALUES ()");
+        var jobs = Stream.generate(() -> front.replicate(shop, Map.of("commit_interval", "1s")))
+                .limit(4)
+                .toList();
+        jobs.forEach(Job::sync);
+        front.api()
+                .put(
+                        "layers",
+                        "clean",
+                        Map.of(
+                                "kind",
+                                "silver",
+                                "table",
+                                "silver.clean",
+                                "key",
+                                List.of("id"),
+                                "sql",
+                                "SELECT id, n FROM " + jobs.getFirst().lakeTable("t")));
+        front.api()
+                .put(
+                        "layers",
+                        "total",
+                        Map.of(
+                                "kind",
+                                "gold",
+                                "table",
+                                "gold.total",
+                                "from",
+                                "silver.clean",
+                                "dimensions",
+                                List.of("n"),
+                                "measures",
+                                Map.of("rows", "count()")));
+        awaitEvenSpread(jobs);
+
+        left.stop();
+        assertCommittingAgain(shop, jobs);
+        assertThat(jobs)
+                .allSatisfy(job -> assertThat(front.api()
+                                .call("GET", "/jobs/%s/events".formatted(job.name()), null)
+                                .toString())
+                        .as("a clean hand-over is no error")
+                        .doesNotContain("\"error\""));
+
+        members.start(left);
+        awaitEvenSpread(jobs);
+        right.kill();
+        assertCommittingAgain(shop, jobs);
+
+        members.start(right);
+        awaitEvenSpread(jobs);
+        Commands.signal(left.process().toHandle(), "STOP");
+        try {
+            assertCommittingAgain(shop, jobs);
+        } finally {
+            Commands.signal(left.process().toHandle(), "CONT");
+        }
+        shop.execute("UPDATE t SET n = id");
+        awaitEvenSpread(jobs);
+
+        jobs.forEach(Job::assertLakeEqualsMysql);
+        front.api().refresh("total", false);
+        assertThat(front.api().rollup("total", List.of()).text()).isEqualTo(shop.query("SELECT count(*) FROM t"));
+        List.of("total", "clean").forEach(layer -> front.api().delete("layers", layer));
+        jobs.forEach(Job::close);
+    }
+
+    @Test
+    void aLockHoldsAcrossGateways() throws Exception {
+        var frontId = front.log().replaceFirst("(?s).*as member (\\w+).*", "$1");
+        execute("INSERT INTO tarn.locks VALUES ('connection/contested', '%s')".formatted(frontId));
+
+        var put = CompletableFuture.supplyAsync(
+                () -> members.api(left)
+                        .put("connections", "contested", Rig.mysql().connectionDefinition()),
+                Thread::startVirtualThread);
+        members.api(left).put("connections", "other", Rig.mysql().connectionDefinition());
+        assertThatThrownBy(() -> put.get(1, TimeUnit.SECONDS)).isInstanceOf(TimeoutException.class);
+
+        execute("DELETE FROM tarn.locks");
+        assertThat(put.join().path("name").asText()).isEqualTo("contested");
+    }
+
+    @Test
+    void theBusSpeaksOnlyTlsAndOnlyToMembers() {
+        var address = front.api()
+                .call("GET", "/members", null)
+                .get(0)
+                .path("address")
+                .asText()
+                .split(":", 2);
+        var vertx = Vertx.vertx();
+        var closed = new CompletableFuture<Boolean>();
+        try {
+            var client = vertx.createNetClient(
+                    new NetClientOptions().setSsl(true).setTrustAll(true).setHostnameVerificationAlgorithm(""));
+            // In TLS 1.3 a client learns of its refusal only after its side of the handshake.
+            client.connect(Integer.parseInt(address[1]), address[0])
+                    .onFailure(closed::completeExceptionally)
+                    .onSuccess(socket -> socket.exceptionHandler(closed::completeExceptionally));
+
+            assertThatThrownBy(() -> closed.get(1, TimeUnit.MINUTES))
+                    .rootCause()
+                    .hasMessageContaining("certificate_required");
+        } finally {
+            vertx.close().await();
+        }
+    }
+
+    @Test
+    void aProcessThatDoesNotFitIsRefused() {
+        var alone = new TarnProcess(Rig.newFolder("member"));
+        assertThat(alone.run("serve", "cdc").output())
+                .contains(
+                        "a cluster cannot use embedded servers",
+                        "TARN_POSTGRES_URL, TARN_CLICKHOUSE_URL, TARN_WAREHOUSE");
+
+        var elsewhere = members.add("cdc")
+                .with(Map.of("TARN_WAREHOUSE", Rig.newFolder("own").toString()));
+        assertThat(elsewhere.run("serve", "cdc").output()).contains("is not the one that the other members use");
+
+        var otherKey = members.add("cdc").with(Map.of("TARN_SECRET_KEY", "B".repeat(42) + "A="));
+        assertThat(otherKey.run("serve", "cdc").output()).contains("TARN_SECRET_KEY is not the one");
+
+        assertThat(members.add().run("serve").output()).contains("a cluster uses the database");
+
+        execute("""
+                INSERT INTO tarn.members VALUES ('newer', 999, '{}', '{}', '127.0.0.1', 1, 1, '', '', '', now(), now() + interval '1 hour')""");
+        try {
+            assertThat(members.add("cdc").run("serve", "cdc").output()).contains("the cluster speaks bus version 999");
+        } finally {
+            execute("DELETE FROM tarn.members WHERE id = 'newer'");
+        }
+    }
+
+    private static void assertCommittingAgain(SourceDatabase shop, List<Job> jobs) {
+        var since = Instant.now();
+        shop.execute("INSERT INTO t VALUES ()");
+        jobs.forEach(Job::sync);
+        var took = Duration.between(since, Instant.now());
+        System.out.println("All jobs committed again after " + took);
+        assertThat(took).isLessThan(TAKEOVER);
+    }
+
+    private static void awaitEvenSpread(List<Job> jobs) {
+        await().atMost(Duration.ofMinutes(2))
+                .pollInterval(Duration.ofMillis(250))
+                .untilAsserted(() -> {
+                    for (var member : List.of(left, right)) {
+                        var work = members.work(member);
+                        assertThat(jobs)
+                                .filteredOn(job -> work.contains("job/" + job.name()))
+                                .hasSizeBetween(1, 3);
+                        assertThat(work).anyMatch(unit -> unit.startsWith("writer/"));
+                        assertThat(work)
+                                .filteredOn(unit -> unit.startsWith("layer/"))
+                                .hasSize(1);
+                    }
+                });
+        jobs.forEach(Job::sync);
+    }
+
+    private static void execute(String statement) {
+        var url = URI.create(front.environment().get("TARN_POSTGRES_URL"));
+        var login = url.getUserInfo().split(":", 2);
+        try (var connection = DriverManager.getConnection(
+                        "jdbc:postgresql://%s:%d%s".formatted(url.getHost(), url.getPort(), url.getPath()),
+                        login[0],
+                        login[1]);
+                var sql = connection.createStatement()) {
+            sql.execute(statement);
+        } catch (SQLException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+}
