@@ -170,6 +170,32 @@ class LoadTest extends OneTable {
         assertHolds(rows.subList(0, 1));
     }
 
+    @Test
+    void aChunkWithMorePartitionsThanOpenFilesKeepsEveryRow() {
+        var fields = List.of(new Field("id", DataType.Primitive.LONG), new Field("part", DataType.Primitive.LONG));
+        var rows = LongStream.range(0, 400)
+                .mapToObj(id -> List.<Object>of(id, id % 40))
+                .toList();
+        stream.stage(load, 1, NAME, shape(fields, "/{part, identity}"));
+        writeChunk(0, fields, rows);
+        publish();
+
+        assertThat(lake.table(1).newScan().planFiles()).hasSize(40);
+        send(Operation.DELETE, fields, rows.subList(0, 100));
+        commit();
+        assertHolds(rows.subList(100, 400));
+    }
+
+    @Test
+    void aPartitionForEachRowIsRefusedBeforeItsFilesAreWritten() {
+        var fields = List.of(new Field("id", DataType.Primitive.LONG));
+        var rows = LongStream.range(0, 100_001).mapToObj(List::<Object>of).toList();
+        stream.stage(load, 1, NAME, shape(fields, "/{id, identity}"));
+
+        assertThatThrownBy(() -> writeChunk(0, fields, rows))
+                .hasMessageContaining("INVALID_PARTITION: the partitioning '/{id, identity}'");
+    }
+
     private void writeChunk(int number, List<Field> fields, List<List<Object>> rows) {
         var chunk = stream.chunk(load, number);
         chunk.write(Values.batch(fields, rows));

@@ -11,6 +11,7 @@ import java.util.concurrent.CompletionException;
 import java.util.stream.Stream;
 import org.apache.iceberg.aws.s3.S3FileIO;
 import org.apache.iceberg.io.DelegateFileIO;
+import org.apache.iceberg.io.OutputFile;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
 import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
@@ -67,15 +68,25 @@ public final class S3Storage {
     }
 
     static S3FileIO io(S3Client client, Map<String, String> properties) {
-        var io = new S3FileIO(() -> client, () -> {
-            throw new UnsupportedOperationException("Tarn uses only the blocking S3 client");
-        });
+        var io =
+                new S3FileIO(() -> client, () -> {
+                    throw new UnsupportedOperationException("Tarn uses only the blocking S3 client");
+                }) {
+                    @Override
+                    public OutputFile newOutputFile(String location) {
+                        // Only Iceberg's own stream applies its properties, such as encryption.
+                        var file = super.newOutputFile(location);
+                        return properties.isEmpty() ? new S3Upload(file, client) : file;
+                    }
+                };
         io.initialize(properties);
         return io;
     }
 
     public static S3ClientBuilder clientAt(@Nullable URI endpoint) {
-        var builder = S3Client.builder().httpClientBuilder(UrlConnectionHttpClient.builder());
+        var builder = S3Client.builder()
+                .httpClientBuilder(UrlConnectionHttpClient.builder())
+                .serviceConfiguration(s3 -> s3.expectContinueEnabled(false));
         if (endpoint != null) {
             // Many stores other than Amazon's know only the older checksums.
             builder.endpointOverride(endpoint)

@@ -13,6 +13,7 @@ import io.tarn.common.warehouse.Warehouse;
 import io.tarn.e2e.rig.Rig;
 import java.io.IOException;
 import java.net.URI;
+import java.util.Random;
 import org.apache.iceberg.aws.s3.S3FileIO;
 import org.apache.iceberg.io.FileInfo;
 import org.junit.jupiter.api.Test;
@@ -43,6 +44,23 @@ final class WarehouseTest {
                     .client()
                     .headObject(request -> request.bucket(bucket).key("lake/probe"));
             assertThat(head.serverSideEncryptionAsString()).isEqualTo(expected);
+        }
+    }
+
+    @Test
+    void aFileTooLargeToSendFromMemoryArrivesWhole() throws IOException {
+        var content = new byte[9 << 20];
+        new Random(1).nextBytes(content);
+        try (var warehouse =
+                Warehouse.open(onMinio(Rig.newName("bucket"), Rig.minio().secretKey(), Encryption.NONE, null))) {
+            var file = warehouse.io().newOutputFile(warehouse.location() + "/large");
+            try (var out = file.create()) {
+                out.write(content, 0, 1000);
+                out.write(content, 1000, content.length - 1000);
+            }
+            try (var in = file.toInputFile().newStream()) {
+                assertThat(in.readAllBytes()).isEqualTo(content);
+            }
         }
     }
 

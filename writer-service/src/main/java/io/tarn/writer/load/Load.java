@@ -5,6 +5,7 @@ import io.tarn.common.bus.Nothing;
 import io.tarn.common.problem.TarnException;
 import io.tarn.writer.storage.Sequence;
 import io.tarn.writer.storage.Storage;
+import io.tarn.writer.table.FanOut;
 import io.tarn.writer.table.FileCopier;
 import io.tarn.writer.table.Layout;
 import io.tarn.writer.table.LiveFile;
@@ -15,6 +16,7 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.IntSupplier;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +25,8 @@ import org.jspecify.annotations.Nullable;
 public final class Load implements ChunkWriter.Layouts {
     /** Files times columns. Each takes some 300 bytes of heap until the load is published. */
     private static final int MOST_STATISTICS = 100_000;
+    /** About 150,000 for each GiB of heap, which holds them all when the load is published. */
+    private static final long MOST_FILES = Runtime.getRuntime().maxMemory() / 7_000;
 
     private final String stream;
     private final UUID id;
@@ -31,6 +35,7 @@ public final class Load implements ChunkWriter.Layouts {
     private final Storage storage;
     private final Map<Integer, ChunkWriter> writing = new ConcurrentHashMap<>();
     private final Set<Integer> staged = ConcurrentHashMap.newKeySet();
+    private final AtomicLong filesStaged = new AtomicLong();
     private volatile Layout layout;
     /** Null while it takes no chunks. */
     private volatile @Nullable IntSupplier freshIds;
@@ -65,6 +70,7 @@ public final class Load implements ChunkWriter.Layouts {
         var files = new ArrayList<LiveFile>();
         for (int chunk : store.markers(id).keySet()) {
             for (String json : store.files(id, chunk)) {
+                requireRoomFor(files.size());
                 var file = LoadCodec.readFile(json, current);
                 boolean inFull = files.size() < mostInFull || file.fileSizeInBytes() >= LiveFile.SMALL_BYTES;
                 files.add(new LiveFile(
@@ -104,6 +110,7 @@ public final class Load implements ChunkWriter.Layouts {
     /** Takes chunks from now on, and returns the markers of those before the first gap. */
     List<String> open(Layout current, IntSupplier ids) {
         stop();
+        filesStaged.set(0);
         save(current);
         var markers = store.markers(id);
         int kept = 0;
@@ -172,6 +179,13 @@ public final class Load implements ChunkWriter.Layouts {
         var earlier = staged.add(chunk.number()) ? List.<String>of() : store.files(id, chunk.number());
         store.saveChunk(id, chunk);
         storage.delete(earlier.stream().map(LoadCodec::location).toList());
+        requireRoomFor(filesStaged.addAndGet(chunk.files().size() - earlier.size()));
+    }
+
+    private void requireRoomFor(long files) {
+        if (files > MOST_FILES) {
+            throw FanOut.tooFine(layout, MOST_FILES);
+        }
     }
 
     private void save(Layout next) {

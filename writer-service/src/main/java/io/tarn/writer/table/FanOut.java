@@ -1,6 +1,8 @@
 package io.tarn.writer.table;
 
 import io.tarn.common.batch.Batch;
+import io.tarn.common.problem.ErrorCode;
+import io.tarn.common.problem.TarnException;
 import io.tarn.writer.parquet.Selection;
 import io.tarn.writer.storage.Parallel;
 import io.tarn.writer.storage.Storage;
@@ -14,6 +16,7 @@ import org.apache.iceberg.io.FileIO;
  * still in the processor's cache. The rows of all others wait in a buffer, to be sorted.
  */
 public final class FanOut implements AutoCloseable {
+    private static final int MOST_PARTITIONS = 100_000;
     private static final int MOST_OPEN_FILES = 32;
     private static final int MOST_OPEN_COLUMNS = 512;
 
@@ -34,8 +37,18 @@ public final class FanOut implements AutoCloseable {
         waiting = new RowBuffer(layout.shape().fields());
     }
 
+    public static TarnException tooFine(Layout layout, long mostFiles) {
+        return new TarnException(
+                ErrorCode.INVALID_PARTITION,
+                "the partitioning '%s' would make more than %d files. Choose a coarser one, such as by month or bucket."
+                        .formatted(layout.shape().partitioning(), mostFiles));
+    }
+
     public void write(Batch batch) {
         var partitions = partitioner.assign(batch, Selection.all(batch.size()));
+        if (partitioner.count() > MOST_PARTITIONS) {
+            throw tooFine(layout, MOST_PARTITIONS);
+        }
         while (open.size() < Math.min(mostOpen, partitioner.count())) {
             open.add(new DataFileWriter(layout, layout.spec(), partitioner.partition(open.size()), io, storage));
         }
