@@ -92,10 +92,6 @@ final class JobRoutes {
         var spec = call.optionalBody(JobSpec.class)
                 .map(this::complete)
                 .orElseGet(() -> job(call).spec());
-        if (spec.mirror() == null) {
-            throw TarnException.invalid(
-                    "a preview shows the tables of a mirror. Give the job a 'destination' that is ClickHouse.");
-        }
         return Map.of(
                 "tables", bus.call(JobEndpoints.PREVIEW, new JobEndpoints.Check(call.name(), spec, source(spec))));
     }

@@ -44,6 +44,9 @@ final class LayerRoutes {
         api.post(
                 "/layers/:name/refresh",
                 call -> bus.call(LayerEndpoints.REFRESH, new LayerEndpoints.Refresh(call.name(), call.flag("full"))));
+        api.get(
+                "/layers/:name/refreshes",
+                call -> bus.call(LayerEndpoints.REFRESHES, layer(call).name()));
         api.get("/layers/:name/rollup", this::rollup);
         api.get("/layers/:name/questions", call -> bus.call(LayerEndpoints.QUESTIONS, call.name()));
     }

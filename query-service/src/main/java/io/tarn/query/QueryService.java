@@ -83,6 +83,7 @@ public final class QueryService extends VerticleBase {
         bus.serveBlocking(LayerEndpoints.RECONCILE, layers::reconcile);
         bus.serveBlocking(LayerEndpoints.DROP_TABLE, layers::dropTable);
         bus.serveBlocking(LayerEndpoints.STATUS, layers::status);
+        bus.serveBlocking(LayerEndpoints.REFRESHES, layers::history);
         bus.serveBlocking(LayerEndpoints.REFRESH, layers::refresh);
         bus.serveBlocking(LayerEndpoints.ROLLUP, layers::rollup);
         bus.serveBlocking(LayerEndpoints.QUESTIONS, layers::questions);

@@ -41,7 +41,7 @@ public final class JobCheck {
         return Nothing.NOTHING;
     }
 
-    /** Checks the job, and returns the tables that it would make in ClickHouse. */
+    /** Checks the job, and returns the tables that it would write. */
     public static List<MirrorEndpoints.PlannedTable> preview(Source source, String job, JobSpec spec, Bus bus) {
         spec.allDatabases().forEach(database -> Discovery.requireDatabase(source, database));
         PreCheck.require(source, spec, bus);
@@ -64,7 +64,15 @@ public final class JobCheck {
             checkNamesAreFree(selection, selected, JobEndpoints.stream(job), bus);
         }
         if (spec.mirror() == null) {
-            return List.of();
+            return selected.stream()
+                    .map(table -> new MirrorEndpoints.PlannedTable(
+                            selection.label(table),
+                            selection.lakeName(table, selection.role()).toString(),
+                            stream.number() == 0 || spec.existing() == JobSpec.Existing.REPLACE
+                                    ? MirrorEndpoints.Action.CREATE
+                                    : MirrorEndpoints.Action.CONTINUE,
+                            List.of()))
+                    .toList();
         }
         var wanted = reader.describe(selected).values().stream()
                 .map(definition -> new MirrorEndpoints.WantedTable(

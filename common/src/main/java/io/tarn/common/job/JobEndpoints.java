@@ -14,7 +14,7 @@ public final class JobEndpoints {
 
     /** Fails, naming the cause, unless the job could run as defined. Changes nothing. */
     public static final Endpoint<Check, Nothing> CHECK = Endpoint.at("cdc.check-job");
-    /** As {@link #CHECK}, for a mirror, and answers with the tables that it would make. */
+    /** As {@link #CHECK}, and answers with the tables that it would write. */
     public static final Endpoint<Check, List<MirrorEndpoints.PlannedTable>> PREVIEW = Endpoint.slow("cdc.preview-job");
     /** Reads the job and its connection again. Answers once the job has started, stopped or changed to match. */
     public static final Endpoint<String, JobStatus> RECONCILE = Endpoint.slow("cdc.reconcile", JobEndpoints::unit);

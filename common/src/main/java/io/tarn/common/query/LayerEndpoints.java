@@ -26,6 +26,9 @@ public final class LayerEndpoints {
             Endpoint.slow("query.drop-layer-table", LayerEndpoints::unit);
 
     public static final Endpoint<String, LayerStatus> STATUS = Endpoint.at("query.layer-status", LayerEndpoints::unit);
+    /** The latest since the layer was started, newest first. */
+    public static final Endpoint<String, List<LayerStatus.Refresh>> REFRESHES =
+            Endpoint.at("query.layer-refreshes", LayerEndpoints::unit);
 
     /** Answers when the layer reflects its inputs as they were at the call. */
     public static final Endpoint<Refresh, LayerStatus> REFRESH =

@@ -121,6 +121,10 @@ public final class Layers implements Worker {
         return status(name, blueprints.graph(), new HashMap<>());
     }
 
+    public List<LayerStatus.Refresh> history(String name) {
+        return get(name).history();
+    }
+
     public LayerStatus refresh(LayerEndpoints.Refresh request) {
         var wanted = get(request.layer());
         var graph = blueprints.graph();

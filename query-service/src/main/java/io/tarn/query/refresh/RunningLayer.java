@@ -22,6 +22,7 @@ import java.util.TreeMap;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -34,6 +35,7 @@ final class RunningLayer {
     private static final Duration LAST_RETRY = Duration.ofMinutes(1);
     private static final Duration PREPARE_AFTER = Duration.ofMillis(20);
     private static final Duration IDLE_AFTER = Duration.ofSeconds(2);
+    private static final int REFRESHES_KEPT = 100;
 
     private final Workshop workshop;
     private final Layer layer;
@@ -48,7 +50,8 @@ final class RunningLayer {
     private volatile boolean stopping;
     private volatile boolean working;
     private volatile @Nullable TarnException failure;
-    private volatile @Nullable Refresh last;
+    /** Newest first. */
+    private volatile List<Refresh> history = List.of();
 
     /**
      * @param capacity shared by all layers; a refresh takes one permit
@@ -67,6 +70,10 @@ final class RunningLayer {
 
     Layer layer() {
         return layer;
+    }
+
+    List<Refresh> history() {
+        return history;
     }
 
     boolean isPaused() {
@@ -152,7 +159,7 @@ final class RunningLayer {
                 snapshots,
                 lag,
                 refreshes.get(),
-                last,
+                last(),
                 rollup,
                 warnings);
     }
@@ -211,6 +218,10 @@ final class RunningLayer {
         }
     }
 
+    private @Nullable Refresh last() {
+        return history.stream().findFirst().orElse(null);
+    }
+
     private void startWork() {
         if (!working) {
             try {
@@ -231,18 +242,21 @@ final class RunningLayer {
 
     private void finished(Refresh refresh) {
         // A layer that can only be rebuilt takes no more than half of ClickHouse's time.
+        var last = last();
         if (last != null
                 && last.method() == LayerStatus.Method.REBUILD
                 && refresh.method() == LayerStatus.Method.REBUILD) {
             schedule.rest(Duration.ofMillis((long) (refresh.seconds() * 1000)));
         }
-        last = refresh;
+        history = Stream.concat(Stream.of(refresh), history.stream())
+                .limit(REFRESHES_KEPT)
+                .toList();
         refreshes.incrementAndGet();
         announce.accept(layer.table());
     }
 
     private void tidyIfIdle() {
-        var previous = last;
+        var previous = last();
         if (previous == null || previous.at().plus(IDLE_AFTER).isBefore(Instant.now())) {
             target.tidy();
         }
