@@ -15,10 +15,16 @@ import java.util.stream.Stream;
 /** A ClickHouse that is no Tarn's own, as a user's server would be. */
 public final class OutsideClickHouse implements AutoCloseable {
     private final Path folder;
-    private final EmbeddedClickHouse engine;
+    private EmbeddedClickHouse engine;
 
     public OutsideClickHouse(Path folder) {
         this.folder = folder;
+        engine = EmbeddedClickHouse.start(Tool.libchdb(), folder, null);
+    }
+
+    /** It keeps its data, port and passwords. */
+    public void restart() {
+        engine.close();
         engine = EmbeddedClickHouse.start(Tool.libchdb(), folder, null);
     }
 

@@ -53,7 +53,7 @@ final class Scalars {
 
     /** Data frames write 3.0 for 3, and JSON has true for 1. */
     private static String integer(String text, Scalar to) {
-        var tidy = "transform(replaceRegexpAll(%s, '^ +|(\\\\.0*)? *$', ''), ['true', 'false'], ['1', '0'])"
+        var tidy = "multiIf(%1$s = 'true', '1', %1$s = 'false', '0', replaceRegexpAll(%1$s, '^ +|(\\\\.0*)? *$', ''))"
                 .formatted(text);
         return to.is(".*(128|256)")
                 ? unchanged(tidy, to)
