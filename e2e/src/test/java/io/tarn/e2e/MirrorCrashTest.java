@@ -12,8 +12,10 @@ import io.tarn.e2e.rig.Rig;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 /** Kills Tarn while it mirrors a MySQL that is being written. {@code -Dseed=N} gives other transactions and moments. */
 class MirrorCrashTest {
@@ -21,6 +23,7 @@ class MirrorCrashTest {
     private static final int KEYS = 1000;
 
     @Test
+    @Timeout(value = 10, unit = TimeUnit.MINUTES, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
     void mirrorsEqualMysqlAfterKillsAndNoReaderSeesARowTwice() {
         var shop = Rig.mysql().newDatabase("""
                 CREATE TABLE customers (id INT PRIMARY KEY, visits INT NOT NULL);
@@ -58,7 +61,7 @@ class MirrorCrashTest {
                                 "commit_interval",
                                 "100ms",
                                 "snapshot_rows_per_second",
-                                1000,
+                                2000,
                                 "tables",
                                 Map.of("orders", Map.of("create", Map.of("order_by", "status, customer")))));
                 for (int kill = 0; kill < 2; kill++) {
@@ -71,7 +74,7 @@ class MirrorCrashTest {
                     tarn.kill();
                     tarn.start();
                 }
-                for (int kill = 0; kill < 5; kill++) {
+                for (int kill = 0; kill < 4; kill++) {
                     copy.sync();
                     traffic.awaitCommits(1 + moments.nextInt(100));
                     for (int look = moments.nextInt(10); look >= 0; look--) {

@@ -14,6 +14,7 @@ import io.tarn.query.clickhouse.Quote;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.function.IntFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
@@ -42,15 +43,23 @@ final class Finder {
         return fetched;
     }
 
+    List<Column> wanted() {
+        return wanted;
+    }
+
+    Set<List<Object>> sought() {
+        return IntStream.range(0, lookup.values().size())
+                .mapToObj(keys(lookup.values(), matched))
+                .collect(toSet());
+    }
+
     String condition() {
         return IntStream.range(0, matched.size()).mapToObj(this::condition).collect(joining(" AND "));
     }
 
     /** Turns batches of the fetched columns into the answer. */
     UnaryOperator<Batch> filter() {
-        var sought = IntStream.range(0, lookup.values().size())
-                .mapToObj(keys(lookup.values(), matched))
-                .collect(toSet());
+        var sought = sought();
         return candidates -> {
             var keys = keys(candidates, fetched);
             var out = new BatchBuilder(wanted.stream().map(Column::field).toList(), candidates.size());
@@ -97,7 +106,7 @@ final class Finder {
     }
 
     /** For each row, a value that is equal where the matched columns are. */
-    private IntFunction<List<Object>> keys(Batch batch, List<Column> columns) {
+    IntFunction<List<Object>> keys(Batch batch, List<Column> columns) {
         var fields = columns.stream().map(Column::field).toList();
         var names = columns.stream().map(Column::name).toList();
         var plain = new RowHasher(

@@ -7,7 +7,6 @@ import static java.util.stream.Collectors.toMap;
 import io.tarn.common.stream.Change;
 import io.tarn.common.stream.TableName;
 import io.tarn.common.stream.TableShape;
-import io.tarn.query.clickhouse.Quote;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -106,10 +105,7 @@ final class MirrorTable {
         if (entry != null
                 && dueDraft().filter(due -> due.deadRows() > 0).isPresent()
                 && entry.deadRows() >= MANY_DEAD_ROWS) {
-            var stored = shop.server()
-                    .rows("SELECT count() FROM " + Quote.name(entry.store().data())
-                            + " SETTINGS optimize_trivial_count_query = 1");
-            if (2 * entry.deadRows() > stored.getFirst().get(0).asLong()) {
+            if (2 * entry.deadRows() > shop.server().count(entry.store().data())) {
                 use(draft().copyTo(
                                 shop.stores().create(entry.name(), entry.store().blueprint()), sameNames()));
             }

@@ -59,6 +59,17 @@ final class Server {
         return clickHouse.rows(query);
     }
 
+    /** Every version of every row counts. */
+    long count(TableName table) {
+        return clickHouse
+                .rows(
+                        "SELECT count() FROM " + Quote.name(table),
+                        Map.of("optimize_trivial_count_query", "1", "final", "0"))
+                .getFirst()
+                .get(0)
+                .asLong();
+    }
+
     boolean mayHave(String grant) {
         return clickHouse.mayHave(grant);
     }

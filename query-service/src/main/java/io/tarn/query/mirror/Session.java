@@ -104,7 +104,7 @@ final class Session {
     CompletableFuture<Page> find(WriterEndpoints.Find find) {
         return turns.take(
                 find.sequence(),
-                () -> pages.find(state.table(find.lookup().table()).draft().queries(), find.lookup()));
+                () -> state.table(find.lookup().table()).draft().find(find.lookup(), pages));
     }
 
     Page scan(int table) {
