@@ -57,7 +57,7 @@ final class MonitoringRoutes {
                 call -> history.of(
                         stored(Definitions.JOBS, call).name(),
                         Interval.parse(call.query("period").orElse("1h")).duration()));
-        for (var kind : List.of(Definitions.JOBS, Definitions.LAYERS)) {
+        for (var kind : List.of(Definitions.JOBS, Definitions.LAYERS, Definitions.LOADS)) {
             api.get("/%ss/:name/logs".formatted(kind.name()), call -> {
                 var unit = new Unit(kind.name(), stored(kind, call).name());
                 return events.recent(Events.logOf(unit.toString()), call.limit(Events.KEPT));

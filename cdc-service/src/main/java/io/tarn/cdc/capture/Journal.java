@@ -44,7 +44,7 @@ public final class Journal {
     void flush() {
         for (var entry : pending) {
             try (var _ = MDC.putCloseable("table", entry.table)) {
-                LOG.info("Job {}{}: {}", job, entry.table == null ? "" : ", table " + entry.table, entry.message);
+                LOG.info("{}", entry.message);
             }
             events.record(JobEndpoints.stream(job), entry.level, entry.table, entry.message, entry.schemaChange);
         }

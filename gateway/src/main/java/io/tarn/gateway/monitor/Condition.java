@@ -5,6 +5,7 @@ import io.tarn.common.definition.Interval;
 import io.tarn.common.definition.JobSpec;
 import io.tarn.common.definition.LayerSpec;
 import io.tarn.common.job.JobStatus;
+import io.tarn.common.load.LoadStatus;
 import io.tarn.common.query.LayerStatus;
 import java.time.Duration;
 import java.time.Instant;
@@ -55,6 +56,19 @@ public record Condition(
                 status.lagSeconds(),
                 rests ? 0 : beyond(status.lagSeconds(), interval),
                 status.lastRefresh() == null ? null : status.lastRefresh().at(),
+                status);
+    }
+
+    static Condition of(Unit unit, LoadStatus status) {
+        boolean rests = status.state() == LoadStatus.State.PAUSED || status.state() == LoadStatus.State.DONE;
+        var run = status.lastRun();
+        return new Condition(
+                unit,
+                name(status.state()),
+                status.state() == LoadStatus.State.FAILED ? status.error() : null,
+                status.lagSeconds(),
+                rests ? 0 : beyond(status.lagSeconds(), Duration.ZERO),
+                run == null || run.error() != null ? null : run.windowEnd(),
                 status);
     }
 

@@ -4,6 +4,7 @@ import io.tarn.common.bus.Bus;
 import io.tarn.common.bus.Endpoint;
 import io.tarn.common.bus.Unit;
 import io.tarn.common.job.JobEndpoints;
+import io.tarn.common.load.LoadEndpoints;
 import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
 import io.tarn.common.query.LayerEndpoints;
@@ -31,7 +32,8 @@ public final class Conditions {
     public List<Condition> all() {
         return answers(Stream.of(
                 ask(Definitions.JOBS, JobEndpoints.STATUS, Condition::of),
-                ask(Definitions.LAYERS, LayerEndpoints.STATUS, Condition::of)));
+                ask(Definitions.LAYERS, LayerEndpoints.STATUS, Condition::of),
+                ask(Definitions.LOADS, LoadEndpoints.STATUS, (unit, _, status) -> Condition.of(unit, status))));
     }
 
     List<Condition> jobs() {

@@ -3,6 +3,7 @@ package io.tarn.gateway.monitor;
 import static java.util.Objects.requireNonNull;
 
 import io.tarn.common.job.JobStatus;
+import io.tarn.common.load.LoadStatus;
 import io.tarn.common.query.LayerStatus;
 import io.tarn.common.service.Readings;
 import java.util.List;
@@ -34,6 +35,7 @@ final class StatusMetrics {
         switch (condition.status()) {
             case JobStatus job -> read(job);
             case LayerStatus layer -> read(layer);
+            case LoadStatus load -> read(load);
             case null, default -> {}
         }
     }
@@ -70,6 +72,13 @@ final class StatusMetrics {
                     "How long its last refresh took",
                     layer.lastRefresh().seconds());
         }
+    }
+
+    private void read(LoadStatus load) {
+        add("runs_total", "Runs that it has made", load.runs());
+        add("records_total", "Records read, bad ones too", load.records());
+        add("rows_total", "Rows written", load.rows());
+        add("dead_letters", "Bad records that are set aside", load.deadLetters());
     }
 
     private static double progress(List<JobStatus.Table> loading) {

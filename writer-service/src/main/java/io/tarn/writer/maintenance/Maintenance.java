@@ -120,10 +120,13 @@ public final class Maintenance {
     }
 
     static CompletableFuture<Nothing> inBackground(Lane lane, Storage storage, String whenFailed, Runnable work) {
-        return lane.run(work).exceptionally(failure -> {
-            storage.metrics().maintenanceFailures().increment();
-            LOG.warn(whenFailed, failure);
-            return Nothing.NOTHING;
+        return lane.run(() -> {
+            try {
+                work.run();
+            } catch (RuntimeException | Error failure) {
+                storage.metrics().maintenanceFailures().increment();
+                LOG.warn(whenFailed, failure);
+            }
         });
     }
 }

@@ -33,6 +33,7 @@ import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.TableMetadata;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.MDC;
 
 /** One table of a session: what the catalog has, and what the stream has done to it since. */
 final class LakeTable {
@@ -201,7 +202,9 @@ final class LakeTable {
         if (published != null) {
             draft.setProperty(Loads.PUBLISHED, published.toString());
         }
-        upkeep.addTo(update, tended(), plan.behindSince(), plan.held());
+        try (var _ = MDC.putCloseable("table", name.toString())) {
+            upkeep.addTo(update, tended(), plan.behindSince(), plan.held());
+        }
         if (stored != null && draft.current().equals(base) && name.equals(stored.name())) {
             return Optional.empty();
         }
@@ -234,7 +237,9 @@ final class LakeTable {
         if (tended != null) {
             tended.committed(current);
         }
-        upkeep.committed(current, behind ? null : tended, changed);
+        try (var _ = MDC.putCloseable("table", name.toString())) {
+            upkeep.committed(current, behind ? null : tended, changed);
+        }
         return tended == null ? Set.of() : tended.drafts().release();
     }
 

@@ -28,6 +28,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.slf4j.MDC;
 
 /** Orders a producer's messages. The stream's go through one lane, and the first to fail ends the session. */
 public final class Session {
@@ -38,6 +39,7 @@ public final class Session {
     private final Sequence sequence = new Sequence();
     private final Cursors cursors;
     private final StreamState state;
+    private final String[] kindAndName;
     private volatile @Nullable TarnException ended;
     private volatile Instant lastCommit = Instant.now();
 
@@ -46,6 +48,7 @@ public final class Session {
 
     Session(WriterEndpoints.Open stream, CatalogEndpoints.StreamRecord record, Surroundings around) {
         this.around = around;
+        kindAndName = stream.stream().split("/", 2);
         cursors = new Cursors();
         state = new StreamState(stream, record, cursors, around);
     }
@@ -164,6 +167,7 @@ public final class Session {
 
     private <T> CompletableFuture<T> onLane(Supplier<T> work) {
         return lane.submit(() -> {
+            MDC.put(kindAndName[0], kindAndName[kindAndName.length - 1]);
             if (ended != null) {
                 throw ended;
             }
