@@ -35,7 +35,7 @@ import org.yaml.snakeyaml.reader.UnicodeReader;
  * as written, and the server converts what it needs. Variables are filled in after parsing, so they cannot break the YAML.
  */
 public final class DefinitionFile {
-    private static final List<String> KINDS = List.of("connections", "jobs", "layers", "loads");
+    private static final List<String> KINDS = List.of("connections", "jobs", "layers", "loads", "alerts");
     private static final Pattern VARIABLE = Pattern.compile("\\$(\\$?)\\{(\\w+)}");
 
     private final String file;
@@ -83,7 +83,7 @@ public final class DefinitionFile {
                     .formatted(file, String.join(", ", unset)));
         }
         if (definitions.isEmpty()) {
-            throw TarnException.invalid(file + " defines nothing. Add connections, jobs, layers or loads.");
+            throw TarnException.invalid(file + " defines nothing. Add connections, jobs, layers, loads or alerts.");
         }
         definitions.sort(Comparator.comparingInt(definition -> KINDS.indexOf(definition.kind())));
         return definitions;

@@ -61,11 +61,15 @@ public final class Users {
 
     /** The time it takes does not tell whether the user exists. */
     boolean hasPassword(String name, Secret password) {
-        return Passwords.matches(
-                password,
-                database.first("SELECT password FROM users WHERE name = $1", name)
-                        .map(row -> row.getString(0))
-                        .orElse(Passwords.NONE));
+        var hash = hashOf(name);
+        // Stretching takes a while, in which the password may be changed.
+        return Passwords.matches(password, hash) && hash.equals(hashOf(name));
+    }
+
+    private String hashOf(String name) {
+        return database.first("SELECT password FROM users WHERE name = $1", name)
+                .map(row -> row.getString(0))
+                .orElse(Passwords.NONE);
     }
 
     private static User read(Row row) {
