@@ -35,5 +35,11 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <dependency>
+      <groupId>org.apache.avro</groupId>
+      <artifactId>avro</artifactId>
+      <!-- The one that Iceberg is built with. -->
+      <version>1.12.2</version>
+    </dependency>
   </dependencies>
 </project>

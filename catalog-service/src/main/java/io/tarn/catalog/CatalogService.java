@@ -3,6 +3,7 @@ package io.tarn.catalog;
 import static java.util.Objects.requireNonNull;
 
 import io.micrometer.core.instrument.Timer;
+import io.tarn.catalog.outside.OtherCatalogs;
 import io.tarn.catalog.rest.Receipts;
 import io.tarn.catalog.rest.RestCatalog;
 import io.tarn.catalog.store.Kind;
@@ -68,7 +69,7 @@ public final class CatalogService extends VerticleBase {
                 services,
                 services.settings().catalogPort(),
                 "TARN_CATALOG_PORT",
-                RestCatalog.routes(services, store, receipts),
+                OtherCatalogs.serve(services, streams, RestCatalog.routes(services, store, receipts)),
                 HttpServerRequest.DEFAULT_INVALID_REQUEST_HANDLER);
         return listening;
     }

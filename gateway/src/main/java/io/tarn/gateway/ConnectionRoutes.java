@@ -6,7 +6,9 @@ import static java.util.Objects.requireNonNull;
 import io.tarn.common.bus.Nothing;
 import io.tarn.common.definition.ClickHouseConnection;
 import io.tarn.common.definition.ConnectionSpec;
+import io.tarn.common.definition.IcebergConnection;
 import io.tarn.common.definition.KafkaConnection;
+import io.tarn.common.definition.LayerSpec;
 import io.tarn.common.definition.LoadSpec;
 import io.tarn.common.definition.S3Connection;
 import io.tarn.common.job.JobEndpoints;
@@ -55,6 +57,7 @@ final class ConnectionRoutes {
     void register(Api api) {
         add(api, ConnectionSpec.Mysql.TYPE, new MysqlRoutes(services));
         add(api, ClickHouseConnection.TYPE, new ClickHouseRoutes(services));
+        add(api, IcebergConnection.TYPE, new IcebergRoutes(services.bus(), services.definitions()));
         List.of(S3Connection.TYPE, KafkaConnection.TYPE)
                 .forEach(type -> add(api, type, new LoadSourceRoutes(services, type)));
         usedBy(
@@ -62,6 +65,7 @@ final class ConnectionRoutes {
                 job -> List.of(job.source(), job.destination()),
                 job -> JobRoutes.unlessDeleted(services.bus().request(JobEndpoints.RECONCILE, job)));
         usedBy(Definitions.LOADS, LoadSpec::connections, load -> services.bus().request(LoadEndpoints.RECONCILE, load));
+        usedBy(Definitions.LAYERS, LayerSpec::catalogsNamed, _ -> Future.succeededFuture());
         api.get("/connections", _ -> list());
         api.get(ONE, call -> describe(call.name()));
         api.put(ONE, call -> writing(call, () -> put(call.name(), call.body(ConnectionSpec.class))));

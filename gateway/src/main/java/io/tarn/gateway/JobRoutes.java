@@ -10,6 +10,7 @@ import io.tarn.common.definition.ConnectionSpec;
 import io.tarn.common.definition.JobSpec;
 import io.tarn.common.job.JobEndpoints;
 import io.tarn.common.job.JobStatus;
+import io.tarn.common.outside.OutsideEndpoints;
 import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
 import io.tarn.common.query.MirrorEndpoints;
@@ -104,6 +105,7 @@ final class JobRoutes {
             boolean purge = stored.isEmpty() && mustPurge(name, spec);
             bus.call(JobEndpoints.CHECK, new JobEndpoints.Check(name, spec, source(spec)));
             if (purge) {
+                bus.call(OutsideEndpoints.PURGE_STREAM, JobEndpoints.stream(name));
                 bus.call(CatalogEndpoints.PURGE_STREAM, JobEndpoints.stream(name));
             }
             store(name, spec);
@@ -127,13 +129,15 @@ final class JobRoutes {
             return spec.existing() == JobSpec.Existing.REPLACE;
         }
         var left = bus.call(CatalogEndpoints.LOAD_STREAM, JobEndpoints.stream(name));
-        if (!left.tables().isEmpty()) {
+        var tables = Stream.concat(
+                        left.tables().values().stream().map(CatalogEndpoints.StreamTable::name),
+                        bus.call(OutsideEndpoints.HOLDINGS, JobEndpoints.stream(name)).tables().stream())
+                .toList();
+        if (!tables.isEmpty()) {
             throw new TarnException(
                     ErrorCode.CONFLICT,
-                    "an earlier job '%s' left tables in the lake, such as %s. Set 'existing' to resume, to go on where it stopped, or to replace, to delete them and start again."
-                            .formatted(
-                                    name,
-                                    left.tables().values().iterator().next().name()));
+                    "an earlier job '%s' left tables, such as %s. Set 'existing' to resume, to go on where it stopped, or to replace, to delete them and start again."
+                            .formatted(name, tables.getFirst()));
         }
         if (left.state().keySet().stream().anyMatch(key -> key.startsWith(MirrorEndpoints.TABLE_STATE))) {
             throw new TarnException(

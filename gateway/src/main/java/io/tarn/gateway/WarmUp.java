@@ -31,7 +31,15 @@ final class WarmUp {
                     var job = Bodies.read(JOB.getBytes(UTF_8), JobSpec.class);
                     var table = new JobStatus.Table("n", "t", JobStatus.TableState.LOADING, 0, 0, 0L, 0, null);
                     var status = new JobStatus(
-                            JobStatus.State.STARTING, null, null, Instant.EPOCH, null, 0.0, 0L, Map.of("t", table));
+                            JobStatus.State.STARTING,
+                            null,
+                            null,
+                            Instant.EPOCH,
+                            null,
+                            0.0,
+                            0L,
+                            JobStatus.Atomicity.ON,
+                            Map.of("t", table));
                     Json.write(List.of(
                             new Resource("c", connection, Map.of("jobs", List.of())), new Resource("j", job, status)));
                     services.definitions().rehearse(Definitions.CONNECTIONS, connection);

@@ -3,6 +3,7 @@ package io.tarn.query;
 import io.tarn.common.bus.Bus;
 import io.tarn.common.catalog.CatalogEndpoints;
 import io.tarn.common.cluster.Cluster;
+import io.tarn.common.outside.OutsideCatalogs;
 import io.tarn.common.query.LayerEndpoints;
 import io.tarn.common.query.SqlEndpoints;
 import io.tarn.common.service.ServiceContext;
@@ -14,6 +15,7 @@ import io.tarn.query.clickhouse.Functions;
 import io.tarn.query.gold.GoldTables;
 import io.tarn.query.lake.Lake;
 import io.tarn.query.lake.LakeDatabase;
+import io.tarn.query.lake.OutsideReads;
 import io.tarn.query.lake.Views;
 import io.tarn.query.layer.Agreement;
 import io.tarn.query.load.Loads;
@@ -50,7 +52,10 @@ public final class QueryService extends VerticleBase {
         var clickHouse = new ClickHouse(settings.clickhouse());
         var functions = new Functions(clickHouse);
         var database = new LakeDatabase(clickHouse, settings, services.warehouse());
-        var lake = new Lake(bus, services.warehouse().io());
+        var lake = new Lake(
+                bus,
+                services.warehouse().io(),
+                new OutsideReads(new OutsideCatalogs(services.definitions()), database, settings.token()));
         var goldTables = new GoldTables(clickHouse);
         var systemTables = new SystemTables(services, lake, goldTables);
         queries = new RunningQueries(

@@ -99,6 +99,13 @@ public final class Streams {
         return commits.commit(null, List.of(change), steps).getFirst().metadata();
     }
 
+    /** Makes a commit whose tables are in another catalog. */
+    public void record(Sql transaction, StreamCommit commit) {
+        leases.check(transaction, commit.stream(), commit.fence());
+        advance(transaction, commit);
+        storeState(transaction, commit.stream(), commit.checkpoint());
+    }
+
     public Nothing purge(String stream) {
         long fence = leases.claim(stream);
         var dropped = database.transaction(sql -> {

@@ -44,7 +44,8 @@ public final class Progress {
         }
     }
 
-    public JobStatus status(JobStatus.State state, @Nullable String error, Selection selection) {
+    public JobStatus status(
+            JobStatus.State state, @Nullable String error, Selection selection, JobStatus.Atomicity atomicity) {
         var tables = new TreeMap<String, JobStatus.Table>();
         // A table that has taken a dropped one's name comes later, and replaces it.
         targets.stream()
@@ -60,6 +61,7 @@ public final class Progress {
                 lastSyncAt,
                 lagSeconds(),
                 binlogRetentionSeconds,
+                atomicity,
                 tables);
     }
 

@@ -18,12 +18,14 @@ import io.tarn.common.catalog.CatalogEndpoints;
 import io.tarn.common.definition.ConnectionSpec;
 import io.tarn.common.definition.JobSpec;
 import io.tarn.common.job.JobEndpoints;
+import io.tarn.common.outside.OutsideEndpoints;
 import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
 import io.tarn.common.query.MirrorEndpoints;
 import io.tarn.common.stream.TableName;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** Checks a job's definition against its source and the lake, before it is stored. */
@@ -62,6 +64,9 @@ public final class JobCheck {
         checkReadable(source, selected);
         if (spec.destination().equals(ConnectionSpec.LAKE)) {
             checkNamesAreFree(selection, selected, JobEndpoints.stream(job), bus);
+        } else if (spec.mirror() == null) {
+            var wanted = new OutsideEndpoints.Wanted(JobEndpoints.stream(job), lakeNames(selection, selected));
+            bus.call(OutsideEndpoints.CHECK_DESTINATION, new OutsideEndpoints.In<>(spec.destination(), wanted));
         }
         if (spec.mirror() == null) {
             return selected.stream()
@@ -139,10 +144,14 @@ public final class JobCheck {
         }
     }
 
-    private static void checkNamesAreFree(Selection selection, List<SourceName> selected, String stream, Bus bus) {
-        var wanted = selected.stream()
+    private static Set<TableName> lakeNames(Selection selection, List<SourceName> selected) {
+        return selected.stream()
                 .map(table -> selection.lakeName(table, selection.role()))
                 .collect(toSet());
+    }
+
+    private static void checkNamesAreFree(Selection selection, List<SourceName> selected, String stream, Bus bus) {
+        var wanted = lakeNames(selection, selected);
         for (var namespace : wanted.stream().map(TableName::namespace).collect(toSet())) {
             for (var table : bus.call(CatalogEndpoints.LIST_TABLES, namespace)) {
                 var name = new TableName(namespace, table.name());

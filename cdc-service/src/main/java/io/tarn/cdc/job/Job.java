@@ -11,10 +11,12 @@ import io.tarn.cdc.table.Tables;
 import io.tarn.cdc.verify.Verifier;
 import io.tarn.common.catalog.CatalogEndpoints;
 import io.tarn.common.definition.ConnectionSpec;
+import io.tarn.common.definition.JobSpec;
 import io.tarn.common.job.JobEndpoints;
 import io.tarn.common.job.JobStatus;
 import io.tarn.common.job.JobStatus.State;
 import io.tarn.common.job.Verification;
+import io.tarn.common.outside.OutsideEndpoints;
 import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
 import io.tarn.common.service.Blocking;
@@ -32,12 +34,14 @@ final class Job {
     private final Progress progress = new Progress();
     private final List<Meter> meters;
     private volatile Selection selection;
+    private final JobStatus.Atomicity atomicity;
     private volatile @Nullable Runner runner;
 
     Job(ServiceContext services, StoredJob stored) {
         this.services = services;
         name = stored.name();
         selection = new Selection(name, stored.spec(), false);
+        atomicity = commitsTablesTogether(stored.spec()) ? JobStatus.Atomicity.ON : JobStatus.Atomicity.OFF;
         var record = services.bus().call(CatalogEndpoints.LOAD_STREAM, JobEndpoints.stream(name));
         var bookmark = Bookmark.parse(record.checkpoint(), stored.spec().mode());
         progress.show(bookmark, new Tables(record.state(), bookmark.lastTable()));
@@ -98,7 +102,7 @@ final class Job {
 
     JobStatus status() {
         var running = runner;
-        return progress.status(running == null ? State.PAUSED : running.state(), error(), selection);
+        return progress.status(running == null ? State.PAUSED : running.state(), error(), selection, atomicity);
     }
 
     JobStatus sync() {
@@ -146,6 +150,14 @@ final class Job {
         } finally {
             files.deleteRecursiveBlocking(scratch.toString());
         }
+    }
+
+    private boolean commitsTablesTogether(JobSpec spec) {
+        return spec.destination().equals(ConnectionSpec.LAKE)
+                || (spec.mirror() == null
+                        && services.bus()
+                                .call(OutsideEndpoints.HOLDINGS, JobEndpoints.stream(name))
+                                .multiTableCommits());
     }
 
     private @Nullable String error() {

@@ -17,6 +17,7 @@ public enum Tool {
     SEAWEEDFS("seaweedfs"),
     DOCKER_COMPOSE("docker-compose"),
     CADDY("caddy"),
+    MOTO("moto"),
     MYSQL_8_0("mysql-8.0"),
     MYSQL_8_4("mysql-8.4"),
     MYSQL_9_6("mysql-9.6"),

@@ -15,15 +15,16 @@ import org.jspecify.annotations.Nullable;
     @JsonSubTypes.Type(value = ClickHouseConnection.class, name = ClickHouseConnection.TYPE),
     @JsonSubTypes.Type(value = S3Connection.class, name = S3Connection.TYPE),
     @JsonSubTypes.Type(value = KafkaConnection.class, name = KafkaConnection.TYPE),
+    @JsonSubTypes.Type(value = IcebergConnection.class, name = IcebergConnection.TYPE),
 })
 public sealed interface ConnectionSpec
-        permits ConnectionSpec.Mysql, ClickHouseConnection, S3Connection, KafkaConnection {
+        permits ConnectionSpec.Mysql, IcebergConnection, ClickHouseConnection, S3Connection, KafkaConnection {
     String LAKE = "lake";
     String CLICKHOUSE = "clickhouse";
 
     /** These always exist. They come from Tarn's settings, and are not stored. */
     Map<String, BuiltIn> BUILT_IN = Map.of(
-            LAKE, new BuiltIn("iceberg", "Tarn's own catalog"),
+            LAKE, new BuiltIn(IcebergConnection.TYPE, "Tarn's own catalog"),
             CLICKHOUSE, new BuiltIn(ClickHouseConnection.TYPE, "The ClickHouse that Tarn runs layers on"));
 
     record BuiltIn(String type, String comment) {}

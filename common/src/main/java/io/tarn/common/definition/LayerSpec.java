@@ -44,6 +44,7 @@ public record LayerSpec(
     public static final String ON_COMMIT = "commit";
     public static final String MANUAL = "manual";
 
+    private static final Pattern LONG_NAME = Pattern.compile("(?<![\\w.-])([\\w-]++)\\.[\\w-]++\\.\\w");
     private static final Pattern TABLE = Pattern.compile("([A-Za-z]\\w{0,99})\\.([A-Za-z_]\\w{0,99})");
     private static final Set<String> RESERVED = Set.of("system", "information_schema", "tarn");
 
@@ -82,6 +83,15 @@ public record LayerSpec(
             throw TarnException.invalid(
                     "a gold layer needs either 'sql', or 'from' with 'measures'. Give one of the two.");
         }
+    }
+
+    /** The first part of each name of three parts or more, which for a table is a connection. */
+    public List<String> catalogsNamed() {
+        return LONG_NAME
+                .matcher(requireNonNullElse(sql, String.valueOf(from)).replaceAll("[`\"]", ""))
+                .results()
+                .map(name -> name.group(1))
+                .toList();
     }
 
     public TableName target() {

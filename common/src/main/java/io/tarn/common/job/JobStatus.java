@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param lastSyncAt when a sync, asked for or scheduled, last finished since the job was started
  * @param lagSeconds how old the newest source state in the lake is, a replica's own delay included
  * @param binlogRetentionSeconds how long the source keeps its binlog; null if for ever, or unknown
+ * @param crossTableAtomicity whether all tables of a commit change at one moment in the destination
  * @param tables by MySQL name, as {@code database.table} if the job has several databases
  */
 public record JobStatus(
@@ -22,7 +23,12 @@ public record JobStatus(
         @Nullable Instant lastSyncAt,
         @Nullable Double lagSeconds,
         @Nullable Long binlogRetentionSeconds,
+        Atomicity crossTableAtomicity,
         Map<String, Table> tables) {
+    public enum Atomicity {
+        ON,
+        OFF
+    }
 
     public enum State {
         STARTING,

@@ -47,6 +47,10 @@ public enum ErrorCode {
     STREAM_BROKEN(503),
     /** The member that had a request has stopped, or handed the work over. The request may have taken effect. */
     INSTANCE_GONE(503),
+    /** An outside Iceberg catalog, or its store, turns a definition down. */
+    CATALOG_UNREACHABLE(422),
+    CATALOG_ERROR(502),
+    UNSAFE_DESTINATION(422),
     STORAGE_ERROR(502),
     CLICKHOUSE_ERROR(502),
     /** A mail server or webhook did not take an alert. */

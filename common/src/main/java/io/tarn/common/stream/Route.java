@@ -3,6 +3,7 @@ package io.tarn.common.stream;
 import io.tarn.common.bus.Endpoint;
 import io.tarn.common.bus.Unit;
 import io.tarn.common.definition.ClickHouseConnection;
+import io.tarn.common.definition.IcebergConnection;
 import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
 import io.tarn.common.state.Definitions;
@@ -17,7 +18,7 @@ public record Route(String service) {
     /** @param destination the name of a connection */
     public static Route to(Definitions definitions, String destination) {
         return switch (definitions.connectionType(destination).orElse("")) {
-            case "iceberg" -> WRITER;
+            case IcebergConnection.TYPE -> WRITER;
             case ClickHouseConnection.TYPE -> MIRROR;
             default ->
                 throw new TarnException(

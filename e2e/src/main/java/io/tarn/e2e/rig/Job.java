@@ -56,10 +56,16 @@ public record Job(TarnProcess tarn, String name, SourceDatabase source) implemen
 
     /** Syncs, then compares the tables as ClickHouse reads them with MySQL's. None named means all. */
     public JobStatus assertLakeEqualsMysql(String... tables) {
+        return assertEqualsMysqlIn("", tables);
+    }
+
+    /** @param catalog the name of the destination and a dot */
+    public JobStatus assertEqualsMysqlIn(String catalog, String... tables) {
         JobStatus status = sync();
         for (String table : tables.length == 0 ? source.tables() : List.of(tables)) {
             JobStatus.Table copy = requireNonNull(status.tables().get(table), table + " is not in the job");
-            TableComparison.assertEqual(source, table, tarn.api(), copy.namespace() + "." + copy.destination());
+            TableComparison.assertEqual(
+                    source, table, tarn.api(), catalog + copy.namespace() + "." + copy.destination());
         }
         return status;
     }

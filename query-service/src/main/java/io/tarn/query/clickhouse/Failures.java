@@ -1,11 +1,13 @@
 package io.tarn.query.clickhouse;
 
 import io.tarn.common.definition.Secret;
+import io.tarn.common.outside.FileGrant;
 import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
 import io.tarn.common.service.ClickHouseSettings;
 import java.time.LocalDate;
 import java.util.List;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Turns ClickHouse's error text into a problem that says whose fault it is. */
@@ -16,6 +18,7 @@ public final class Failures {
     private static final Pattern NAME = Pattern.compile("\\(([A-Z][A-Z0-9_]+)\\)$");
     private static final Pattern PINNED_READ =
             Pattern.compile("\\(SELECT \\* FROM " + ClickHouseSettings.LAKE_DATABASE + "\\.`([^`]+)`[^()]*\\)");
+    private static final Pattern OUTSIDE_READ = Pattern.compile("icebergS3\\('[^']*', '([\\w-]+)\\.[^()]*\\)");
     private static final Pattern FAR_DATE =
             Pattern.compile("Input value (-?\\d+) is out of allowed Date32 range.*?column: (.*?): \\(in file");
     private static final Pattern OUTSIDE_FAULT = Pattern.compile(
@@ -44,6 +47,9 @@ public final class Failures {
         var found = NAME.matcher(message);
         var name = found.find() ? found.group(1) : "";
         message = PINNED_READ.matcher(message).replaceAll("$1");
+        message = OUTSIDE_READ
+                .matcher(message)
+                .replaceAll(read -> Matcher.quoteReplacement(FileGrant.tableOf(read.group(1))));
         if (message.length() > LONGEST_MESSAGE) {
             message = "%s... (%s)".formatted(message.substring(0, LONGEST_MESSAGE), name);
         }

@@ -1,5 +1,6 @@
 package io.tarn.query.lake;
 
+import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
@@ -9,6 +10,7 @@ import io.tarn.common.bus.Bus;
 import io.tarn.common.bus.Nothing;
 import io.tarn.common.catalog.CatalogEndpoints;
 import io.tarn.common.lake.Manifests;
+import io.tarn.common.outside.OutsideEndpoints;
 import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
 import io.tarn.common.stream.TableName;
@@ -17,8 +19,11 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.StringJoiner;
+import java.util.function.Function;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.io.FileIO;
+import org.jspecify.annotations.Nullable;
 
 /** Pins lake tables, and writes the SQL with which ClickHouse reads them right. */
 public final class Lake {
@@ -36,13 +41,15 @@ public final class Lake {
 
     private final Bus bus;
     private final FileIO io;
+    private final OutsideReads outside;
     private final Traps traps;
     private final Cache<String, List<ContentFile<?>>> filesByManifest = Caffeine.newBuilder()
             .maximumWeight(CACHED_FILES)
             .<String, List<ContentFile<?>>>weigher((_, files) -> files.size() + 1)
             .build();
 
-    public Lake(Bus bus, FileIO io) {
+    public Lake(Bus bus, FileIO io, OutsideReads outside) {
+        this.outside = outside;
         this.bus = bus;
         this.io = io;
         traps = new Traps(io);
@@ -53,28 +60,33 @@ public final class Lake {
         var snapshot = version.snapshot();
         return snapshot == null
                 ? List.of()
-                : snapshot.allManifests(io).stream()
-                        .flatMap(manifest ->
-                                filesByManifest
-                                        .get(manifest.path(), _ -> Manifests.files(manifest, version.metadata(), io))
+                : withFiles(
+                        version,
+                        files -> snapshot.allManifests(files).stream()
+                                .flatMap(manifest -> filesByManifest
+                                        .get(manifest.path(), _ -> Manifests.files(manifest, version.metadata(), files))
                                         .stream())
-                        .toList();
+                                .toList());
     }
 
     public List<TableName> tables() {
         return bus.call(CatalogEndpoints.ALL_TABLES, Nothing.NOTHING);
     }
 
+    /** @param connection null for every outside catalog that answers */
+    public List<TableName> outsideTables(@Nullable String connection) {
+        return bus.call(OutsideEndpoints.TABLES, new OutsideEndpoints.Listing(connection, null));
+    }
+
     /** Versions that show whole source transactions. Tables that do not exist are left out. */
     public Map<TableName, Version> pin(Collection<TableName> tables) {
         var versions = new HashMap<TableName, Version>();
-        var storable = tables.stream()
+        tables.stream()
                 .filter(name -> name.toString().indexOf('\0') < 0)
-                .collect(toSet());
-        if (!storable.isEmpty()) {
-            bus.call(CatalogEndpoints.PIN, storable)
-                    .forEach((name, pinned) -> versions.put(name, Version.of(name, pinned)));
-        }
+                .collect(groupingBy(
+                        name -> name.connection() == null ? CatalogEndpoints.PIN : OutsideEndpoints.PIN, toSet()))
+                .forEach((catalog, names) -> bus.call(catalog, names)
+                        .forEach((name, pinned) -> versions.put(name, Version.of(name, pinned))));
         return versions;
     }
 
@@ -93,30 +105,39 @@ public final class Lake {
 
     /** @param filter empty, or a WHERE clause that may use {@code _file} and {@code _row_number} */
     public String select(Version version, String filter) {
+        boolean inLake = version.name().connection() == null;
+        var from = from(version, inLake ? LakeDatabase.table(version.name()) : outside.table(version));
         var snapshot = version.snapshot();
         if (snapshot == null) {
-            return from(version) + " LIMIT 0";
+            return from + " LIMIT 0";
         }
-        DeletionVectors.refuseAny(version, io);
-        return "%s %s SETTINGS iceberg_snapshot_id = %s%s"
-                .formatted(
-                        from(version),
-                        filter,
-                        snapshot.snapshotId(),
-                        Traps.misreadsBounds(version.metadata()) || traps.hasFarPartitions(version.metadata(), snapshot)
-                                ? ", " + NO_PRUNING
-                                : "");
+        var settings = new StringJoiner(", ", " SETTINGS ", "").setEmptyValue("");
+        if (inLake) {
+            settings.add("iceberg_snapshot_id = " + snapshot.snapshotId());
+        }
+        boolean farPartitions = withFiles(version, files -> {
+            DeletionVectors.refuseAny(version, files);
+            return (inLake ? traps : new Traps(files)).hasFarPartitions(version.metadata(), snapshot);
+        });
+        if (farPartitions || Traps.misreadsBounds(version.metadata())) {
+            settings.add(NO_PRUNING);
+        }
+        return from + " " + filter + settings;
+    }
+
+    private <T> T withFiles(Version version, Function<FileIO, T> work) {
+        return version.name().connection() == null ? work.apply(io) : outside.withFiles(version.name(), work);
     }
 
     /** For readers that Tarn cannot pin. It stays right whatever rows later commits bring. */
     static String selectLatest(Version version) {
-        return from(version)
+        return from(version, LakeDatabase.table(version.name()))
                 + (Traps.misreadsBounds(version.metadata()) || Traps.isPartitionedByTime(version.metadata())
                         ? " SETTINGS " + NO_PRUNING
                         : "");
     }
 
-    private static String from(Version version) {
+    private static String from(Version version, String table) {
         var refusals = Traps.truncatedColumns(version).stream()
                 .map(column -> "throwIf(isNotNull(%1$s), %2$s) AS %1$s"
                         .formatted(
@@ -125,7 +146,6 @@ public final class Lake {
                                         "column '%s' of %s has the type time, whose fractions ClickHouse drops. Leave it out, or store it as a string"
                                                 .formatted(column, version.name()))))
                 .collect(joining(", "));
-        return "SELECT *%s FROM %s"
-                .formatted(refusals.isEmpty() ? "" : " REPLACE (" + refusals + ")", LakeDatabase.table(version.name()));
+        return "SELECT *%s FROM %s".formatted(refusals.isEmpty() ? "" : " REPLACE (" + refusals + ")", table);
     }
 }

@@ -120,7 +120,7 @@ public final class LakeDatabase {
                 .formatted(NAME, arguments, options);
     }
 
-    private String catalogUrl() {
+    String catalogUrl() {
         var given = settings.clickhouse().catalog();
         if (given != null) {
             return given.toString().replaceFirst("/+$", "") + "/v1";

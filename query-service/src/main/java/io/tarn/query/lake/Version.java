@@ -22,8 +22,11 @@ public record Version(
         return new Version(name, metadata, other);
     }
 
+    /** Other engines change a table's columns without making a snapshot. */
     public Schema schema() {
-        return snapshot == null || snapshot.schemaId() == null
+        return snapshot == null
+                        || snapshot.schemaId() == null
+                        || (name.connection() != null && snapshot.equals(metadata.currentSnapshot()))
                 ? metadata.schema()
                 : requireNonNull(metadata.schemasById().get(snapshot.schemaId()));
     }

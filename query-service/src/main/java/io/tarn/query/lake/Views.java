@@ -55,7 +55,7 @@ public final class Views implements Worker {
     }
 
     public void noteChanged(Set<TableName> tables) {
-        changed.addAll(tables);
+        tables.stream().filter(table -> table.connection() == null).forEach(changed::add);
         signal.release();
     }
 

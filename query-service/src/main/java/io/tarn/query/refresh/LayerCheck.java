@@ -1,6 +1,7 @@
 package io.tarn.query.refresh;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toMap;
 
 import io.tarn.common.job.JobEndpoints;
 import io.tarn.common.problem.ErrorCode;
@@ -11,7 +12,6 @@ import io.tarn.query.layer.Layer;
 import io.tarn.query.layer.Target;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
 
 /** Refuses a definition that could not be built, before anything is stored. */
@@ -57,8 +57,10 @@ final class LayerCheck {
     }
 
     private void checkSyntax(Layer layer) {
+        // ClickHouse knows no names of three parts.
+        var standIns = layer.query().references().stream().collect(toMap(table -> table, _ -> "SELECT 1"));
         workshop.clickHouse()
-                .rows("EXPLAIN AST SELECT * FROM (%s)".formatted(layer.query().render(Map.of())));
+                .rows("EXPLAIN AST SELECT * FROM (%s)".formatted(layer.query().render(standIns)));
     }
 
     private boolean checkIfInputsExist(Layer layer, Target target) {
@@ -84,6 +86,9 @@ final class LayerCheck {
     }
 
     private boolean willWrite(StoredJob job, TableName table) {
+        if (!table.in(job.spec().destination()).equals(table)) {
+            return false;
+        }
         var status = workshop.services().bus().call(JobEndpoints.STATUS, job.name());
         if (status.tables().isEmpty()) {
             // The job has not looked at its source yet.
@@ -92,6 +97,7 @@ final class LayerCheck {
                     .anyMatch(namespace -> namespace.replace('-', '_').equals(table.namespace()));
         }
         return status.tables().values().stream()
-                .anyMatch(copy -> table.equals(new TableName(copy.namespace(), copy.destination())));
+                .anyMatch(
+                        copy -> table.equals(new TableName(table.connection(), copy.namespace(), copy.destination())));
     }
 }

@@ -1,5 +1,6 @@
 package io.tarn.query.sql;
 
+import io.tarn.common.definition.ConnectionSpec;
 import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
 import io.tarn.common.query.SqlRequest;
@@ -93,13 +94,20 @@ public final class Queries {
                 }
                 read.note(wanted);
                 relations.put(reference, lake.select(wanted));
+            } else if (reference.name().connection() != null
+                    && reference.joinable()
+                    && !reference.name().namespace().equals(SystemTables.NAMESPACE)) {
+                throw Lake.unknown(reference.name());
             } else if (asOf != null) {
                 throw new TarnException(
                         ErrorCode.UNKNOWN_TABLE,
                         "%s is not a lake table, and only those have a history. SHOW TABLES lists them."
                                 .formatted(reference.name()));
             } else {
-                systemTables.select(reference.name()).ifPresent(rows -> relations.put(reference, rows));
+                var first = statement.tokens().get(reference.span().start()).value();
+                systemTables
+                        .select(reference.name(), first.equals(ConnectionSpec.LAKE))
+                        .ifPresent(rows -> relations.put(reference, rows));
             }
         }
         var options = options(request);

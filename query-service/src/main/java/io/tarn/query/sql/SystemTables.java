@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The tables of the namespace {@code tarn}. Their rows go to ClickHouse within the query, and hold no secret. */
 public final class SystemTables {
-    private static final String NAMESPACE = "tarn";
+    static final String NAMESPACE = "tarn";
 
     private final ServiceContext services;
     private final Lake lake;
@@ -35,15 +35,16 @@ public final class SystemTables {
         this.lake = lake;
     }
 
-    Optional<String> select(TableName name) {
+    /** @param lakeOnly whether it was named as {@code lake.tarn.table} */
+    Optional<String> select(TableName name, boolean lakeOnly) {
         if (!name.namespace().equals(NAMESPACE)) {
             return Optional.empty();
         }
         return Optional.ofNullable(
                 switch (name.table()) {
-                    case "tables" -> tables();
-                    case "snapshots" -> snapshots();
-                    case "files" -> files();
+                    case "tables" -> tables(icebergTables(name, lakeOnly));
+                    case "snapshots" -> snapshots(icebergTables(name, lakeOnly));
+                    case "files" -> files(icebergTables(name, lakeOnly));
                     case "connections" -> connections();
                     case "jobs" -> jobs();
                     case "layers" -> layers();
@@ -51,28 +52,29 @@ public final class SystemTables {
                 });
     }
 
-    private String tables() {
+    private String tables(Stream<TableName> tables) {
         var own = Stream.of("tables", "snapshots", "files", "connections", "jobs", "layers")
                 .map(name -> row(NAMESPACE, name, "system"));
-        var inLake = lake.tables().stream().map(name -> row(name.namespace(), name.table(), "lake"));
+        var inLake =
+                tables.map(name -> row(name.qualifier(), name.table(), name.connection() == null ? "lake" : "outside"));
         var gold = goldTables.all().keySet().stream().map(name -> row(name.namespace(), name.table(), "gold"));
         return inline(
                 "namespace String, `table` String, kind String",
                 Stream.of(inLake, gold, own).flatMap(rows -> rows));
     }
 
-    private String snapshots() {
+    private String snapshots(Stream<TableName> tables) {
         return inline(
                 "namespace String, `table` String, snapshot_id Int64, parent_id Nullable(Int64), sequence_number Int64,"
                         + " committed_at DateTime64(3, 'UTC'), operation String, is_current Bool, summary Map(String, String)",
-                versions()
+                versions(tables)
                         .flatMap(table ->
                                 table.metadata().snapshots().stream().map(snapshot -> snapshot(table, snapshot))));
     }
 
     private static String snapshot(Version table, Snapshot snapshot) {
         return row(
-                table.name().namespace(),
+                table.name().qualifier(),
                 table.name().table(),
                 snapshot.snapshotId(),
                 snapshot.parentId(),
@@ -83,15 +85,15 @@ public final class SystemTables {
                 snapshot.summary());
     }
 
-    private String files() {
+    private String files(Stream<TableName> tables) {
         return inline(
                 "namespace String, `table` String, content String, path String, `partition` String, records Int64, bytes Int64",
-                versions().flatMap(table -> lake.files(table).stream().map(file -> file(table, file))));
+                versions(tables).flatMap(table -> lake.files(table).stream().map(file -> file(table, file))));
     }
 
     private static String file(Version table, ContentFile<?> file) {
         return row(
-                table.name().namespace(),
+                table.name().qualifier(),
                 table.name().table(),
                 file.content(),
                 file.location(),
@@ -148,8 +150,15 @@ public final class SystemTables {
                 }));
     }
 
-    private Stream<Version> versions() {
-        return lake.tables().stream().flatMap(name -> lake.pin(Set.of(name)).values().stream());
+    /** Those of the catalog that the system table is named in, else those of all. */
+    private Stream<TableName> icebergTables(TableName systemTable, boolean lakeOnly) {
+        return Stream.concat(
+                systemTable.connection() == null ? lake.tables().stream() : Stream.empty(),
+                lakeOnly ? Stream.empty() : lake.outsideTables(systemTable.connection()).stream());
+    }
+
+    private Stream<Version> versions(Stream<TableName> tables) {
+        return tables.flatMap(name -> lake.pin(Set.of(name)).values().stream());
     }
 
     private static String row(@Nullable Object... values) {

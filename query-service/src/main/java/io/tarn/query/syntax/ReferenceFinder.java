@@ -14,6 +14,8 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** Finds the tables that a statement names. It follows clauses and brackets, and leaves the grammar to ClickHouse. */
 final class ReferenceFinder {
@@ -46,7 +48,7 @@ final class ReferenceFinder {
     static List<Reference> find(Tokens tokens) {
         var finder = new ReferenceFinder(tokens);
         int described = tokens.isKeyword(1, "TABLE") ? 2 : 1;
-        if (tokens.get(0).is("DESCRIBE", "DESC") && tokens.isDottedPair(described)) {
+        if (tokens.get(0).is("DESCRIBE", "DESC") && partsAt(tokens, described) > 0) {
             finder.read(described, false);
         } else {
             finder.walk(tokens.all(), Clause.QUERY);
@@ -54,16 +56,22 @@ final class ReferenceFinder {
         // In 'x' IN (o.status), the pair is a column of a table that goes by o.
         var namespaces = finder.found.stream()
                 .filter(Reference::joinable)
-                .map(table -> table.name().namespace())
+                .map(table -> requireNonNullElse(
+                        table.name().connection(), table.name().namespace()))
                 .collect(toSet());
         var aliases = finder.found.stream()
                 .filter(Reference::joinable)
                 .map(table -> requireNonNullElse(table.alias(), table.name().table()))
                 .filter(alias -> !namespaces.contains(alias))
-                .collect(toSet());
+                .collect(Collectors.toCollection(HashSet::new));
+        // And in 'x' IN (shop.orders.status), the three are a table's column.
+        finder.found.stream()
+                .filter(Reference::joinable)
+                .forEach(table -> aliases.add(table.name().toString()));
         return finder.found.stream()
-                .filter(table ->
-                        table.joinable() || !aliases.contains(table.name().namespace()))
+                .filter(table -> table.joinable()
+                        || !(aliases.contains(table.name().qualifier())
+                                || aliases.contains(table.name().connection())))
                 .toList();
     }
 
@@ -73,13 +81,18 @@ final class ReferenceFinder {
         int index = span.start();
         while (index < span.end()) {
             int next = tokens.after(index);
-            if (tableNext && tokens.isDottedPair(index)) {
+            if (tableNext && partsAt(tokens, index) > 0) {
                 next = read(index, true);
             } else if (isSetOfIn(index)) {
                 next = read(index, false);
             } else if (next > index + 1) {
-                if (isCallOfIn(index - 1) && tokens.get(next - 5).is(",")) {
-                    setsOfCalls.add(next - 4);
+                if (isCallOfIn(index - 1)) {
+                    var arguments = tokens.split(
+                            new Span(index + 1, next - 1), at -> tokens.get(at).is(","));
+                    var last = arguments.getLast();
+                    if (arguments.size() > 1 && endOfName(last.start()) == last.end()) {
+                        setsOfCalls.add(last.start());
+                    }
                 }
                 walk(new Span(index + 1, next - 1), clauseInside(index, tableNext));
             } else {
@@ -132,20 +145,19 @@ final class ReferenceFinder {
     private boolean isSetOfIn(int index) {
         int brackets = 0;
         while (tokens.get(index - 1 - brackets).is("(")
-                && tokens.get(index + 3 + brackets).is(")")) {
+                && tokens.get(endOfName(index) + brackets).is(")")) {
             brackets++;
         }
-        return tokens.isDottedPair(index)
+        return partsAt(tokens, index) > 0
                 && (tokens.isKeyword(index - 1 - brackets, "IN") || setsOfCalls.contains(index));
     }
 
     /** @return the index after the reference */
     private int read(int start, boolean joinable) {
-        var name =
-                new TableName(tokens.get(start).value(), tokens.get(start + 2).value());
+        var name = nameAt(start);
         String alias = null;
         AsOf asOf = null;
-        int index = start + 3;
+        int index = endOfName(start);
         while (true) {
             if (asOf == null && tokens.get(index).is("FOR")) {
                 int end = endOfAsOf(name, index);
@@ -159,6 +171,33 @@ final class ReferenceFinder {
                 return index;
             }
         }
+    }
+
+    /** How many names are joined by dots from here on. 0 unless they are several, and no function. */
+    private static int partsAt(Tokens tokens, int start) {
+        if (!tokens.get(start).isName() || tokens.get(start - 1).is(".")) {
+            return 0;
+        }
+        int last = start;
+        while (tokens.get(last + 1).is(".") && tokens.get(last + 2).isName()) {
+            last += 2;
+        }
+        return last == start || tokens.get(last + 1).is(".", "(") ? 0 : (last - start) / 2 + 1;
+    }
+
+    private int endOfName(int start) {
+        return start + 2 * partsAt(tokens, start) - 1;
+    }
+
+    /** Of three parts or more, the first is a connection. */
+    private TableName nameAt(int start) {
+        var parts = IntStream.range(0, partsAt(tokens, start))
+                .mapToObj(part -> tokens.get(start + 2 * part).value())
+                .toList();
+        return parts.size() == 2
+                ? new TableName(parts.getFirst(), parts.getLast())
+                : new TableName(
+                        parts.getFirst(), String.join(".", parts.subList(1, parts.size() - 1)), parts.getLast());
     }
 
     private int aliasAt(int index) {

@@ -106,7 +106,9 @@ public record Statement(Tokens tokens, List<Reference> references) {
         unnamed.values()
                 .forEach(table -> aliases.put(
                         table,
-                        confusable.contains(table.table()) ? table.namespace() + "_" + table.table() : table.table()));
+                        confusable.contains(table.table())
+                                ? table.qualifier().replace('.', '_') + "_" + table.table()
+                                : table.table()));
         return aliases;
     }
 
