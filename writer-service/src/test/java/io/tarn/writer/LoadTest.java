@@ -187,6 +187,17 @@ class LoadTest extends OneTable {
     }
 
     @Test
+    void aLoadMayBePartitionedByAnInfiniteNumber() {
+        var fields = List.of(new Field("id", DataType.Primitive.LONG), new Field("ratio", DataType.Primitive.DOUBLE));
+        var rows = List.of(List.<Object>of(1L, Double.NEGATIVE_INFINITY), List.<Object>of(2L, 0.5));
+        stream.stage(load, 1, NAME, shape(fields, "/{ratio, identity}"));
+        writeChunk(0, fields, rows);
+        publish();
+
+        assertHolds(rows);
+    }
+
+    @Test
     void aPartitionForEachRowIsRefusedBeforeItsFilesAreWritten() {
         var fields = List.of(new Field("id", DataType.Primitive.LONG));
         var rows = LongStream.range(0, 100_001).mapToObj(List::<Object>of).toList();

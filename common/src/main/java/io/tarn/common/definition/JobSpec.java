@@ -43,8 +43,6 @@ public record JobSpec(
         @Nullable Existing existing,
         @Nullable MirrorOptions mirror,
         boolean paused) {
-    public static final String LAKE = ConnectionSpec.LAKE;
-
     public enum Mode {
         SNAPSHOT_THEN_STREAM,
         STREAM_ONLY,

@@ -1,6 +1,6 @@
 package io.tarn.common.stream;
 
-import io.tarn.common.definition.JobSpec;
+import io.tarn.common.definition.ConnectionSpec;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.jspecify.annotations.Nullable;
 
@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record TableName(@Nullable String connection, String namespace, String table) {
     public TableName {
-        connection = JobSpec.LAKE.equals(connection) ? null : connection;
+        connection = ConnectionSpec.LAKE.equals(connection) ? null : connection;
     }
 
     public TableName(String namespace, String table) {

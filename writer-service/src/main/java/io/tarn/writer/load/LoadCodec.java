@@ -1,5 +1,7 @@
 package io.tarn.writer.load;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import io.tarn.common.definition.Partitioning;
 import io.tarn.common.json.Json;
 import io.tarn.common.stream.TableShape;
@@ -10,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import org.apache.iceberg.ContentFileParser;
 import org.apache.iceberg.DataFile;
+import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.SchemaParser;
 import org.apache.iceberg.util.JsonUtil;
 
@@ -54,7 +57,21 @@ final class LoadCodec {
 
     static DataFile readFile(String json, Layout layout) {
         var spec = layout.spec();
-        return (DataFile) JsonUtil.parse(json, node -> ContentFileParser.fromJson(node, Map.of(spec.specId(), spec)));
+        return (DataFile) JsonUtil.parse(
+                json, node -> ContentFileParser.fromJson(withNumbers(node, spec), Map.of(spec.specId(), spec)));
+    }
+
+    /** Iceberg writes a partition's NaN or infinity as text, and then cannot read it. */
+    private static JsonNode withNumbers(JsonNode file, PartitionSpec spec) {
+        if (file.get("partition") instanceof ArrayNode values) {
+            for (int field = 0; field < values.size(); field++) {
+                var type = spec.javaClasses()[field];
+                if (values.get(field).isTextual() && (type == Float.class || type == Double.class)) {
+                    values.set(field, Double.parseDouble(values.get(field).asText()));
+                }
+            }
+        }
+        return file;
     }
 
     static String location(String json) {
