@@ -103,7 +103,7 @@ record Ledger(Database database) {
     void forget(String stream) {
         database.update("""
                 WITH tables AS (DELETE FROM outside_tables WHERE stream = $1)
-                DELETE FROM outside_streams WHERE stream = $1""", stream);
+                UPDATE outside_streams SET undelivered = NULL WHERE stream = $1""", stream);
     }
 
     /** Of those tables that some stream writes. */
