@@ -69,6 +69,12 @@ public final class Bench implements Callable<Integer> {
     @Nullable
     Integer commits;
 
+    @Option(names = "--catalog", description = "Measures the REST catalog instead of replication.")
+    boolean catalog;
+
+    @Option(names = "--minio", description = "With --catalog, puts the warehouse on MinIO.")
+    boolean minio;
+
     @Option(names = "--help", usageHelp = true, description = "Shows this help.")
     boolean help;
 
@@ -91,6 +97,10 @@ public final class Bench implements Callable<Integer> {
             try (CommitRun run = new CommitRun()) {
                 System.out.println(run.measure(commits));
             }
+            return 0;
+        }
+        if (catalog) {
+            System.out.println(new CatalogRun(runs, scale.doubleValue()).measure(minio));
             return 0;
         }
         if (layers) {

@@ -2,8 +2,10 @@ package io.tarn.bench;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.net.HttpURLConnection;
 import java.net.URI;
@@ -17,12 +19,23 @@ import org.jspecify.annotations.Nullable;
  * @param takesKeys whether it asks for idempotency keys, which Iceberg's client then sends with every change
  */
 record CatalogServer(String name, String url, String token, boolean takesKeys, ProcessHandle process) {
+    /** Reads the whole reply, and keeps none of it. */
+    void fetch(String path) {
+        call(path, null, OutputStream.nullOutputStream());
+    }
+
     byte[] get(String path) {
         return send(path, null);
     }
 
     /** Single quotes are sent as double ones. */
     byte[] send(String path, @Nullable String body) {
+        ByteArrayOutputStream reply = new ByteArrayOutputStream();
+        call(path, body, reply);
+        return reply.toByteArray();
+    }
+
+    private void call(String path, @Nullable String body, OutputStream sink) {
         try {
             HttpURLConnection http =
                     (HttpURLConnection) URI.create(url + path).toURL().openConnection();
@@ -36,7 +49,7 @@ record CatalogServer(String name, String url, String token, boolean takesKeys, P
                 http.getOutputStream().write(body.replace('\'', '"').getBytes(UTF_8));
             }
             try (InputStream reply = http.getInputStream()) {
-                return reply.readAllBytes();
+                reply.transferTo(sink);
             }
         } catch (IOException e) {
             throw new UncheckedIOException(name + " failed at " + path, e);

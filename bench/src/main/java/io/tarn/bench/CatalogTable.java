@@ -37,7 +37,7 @@ final class CatalogTable {
     }
 
     void load() {
-        catalog.get(path);
+        catalog.fetch(path);
     }
 
     void commit() {

@@ -38,6 +38,8 @@ public final class ReferenceCatalog {
                         login[0],
                         "jdbc.password",
                         login[1],
+                        "jdbc.schema-version",
+                        "V1",
                         "clients",
                         "8",
                         "warehouse",

@@ -63,7 +63,9 @@ final class EngineCommits {
             var changes = requests.stream()
                     .map(request -> apply(call, request, checks))
                     .toList();
-            return store.commits().commit(null, changes, Receipts.after(checks, call));
+            return changes.size() == 1 && changes.getFirst().baseLocation() != null && checks.isEmpty()
+                    ? List.of(store.commits().commitAlone(changes.getFirst(), call.receipt()))
+                    : store.commits().commit(null, changes, Receipts.after(checks, call));
         });
     }
 

@@ -1,8 +1,7 @@
 package io.tarn.catalog.rest;
 
 import io.tarn.catalog.store.Commits;
-import io.tarn.common.problem.ErrorCode;
-import io.tarn.common.problem.TarnException;
+import io.tarn.catalog.store.Receipt;
 import io.tarn.common.state.Database;
 import io.tarn.common.state.Sql;
 import io.vertx.sqlclient.Row;
@@ -10,6 +9,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,19 +29,19 @@ public final class Receipts {
 
     /** @param replay answers for an earlier success whose reply was not stored */
     Reply answer(RestCall call, Function<RestCall, Reply> change, Function<RestCall, Reply> replay) {
-        var key = call.idempotencyKey();
+        var receipt = call.receipt();
         try {
             return change.apply(call);
         } catch (RuntimeException failure) {
             var refusal = RestErrors.ofChange(failure);
-            if (key == null || refusal.status() >= 500 || store(database, call, refusal)) {
+            if (receipt == null || refusal.status() >= 500 || store(database, receipt, refusal)) {
                 return refusal;
             }
             return database.first(
                             "SELECT request, status, body FROM catalog_receipts WHERE key = $1 AND caller = $2",
-                            key,
-                            call.caller().name())
-                    .map(receipt -> repeat(call, receipt, replay))
+                            receipt.key(),
+                            receipt.caller())
+                    .map(stored -> repeat(receipt, stored, () -> replay.apply(call)))
                     .orElseThrow();
         }
     }
@@ -70,35 +70,36 @@ public final class Receipts {
     }
 
     private static void storeFirst(Sql transaction, RestCall call, @Nullable Reply reply) {
-        if (call.idempotencyKey() != null && !store(transaction, call, reply)) {
-            throw new TarnException(ErrorCode.CONFLICT, "another attempt has settled this request.");
+        var receipt = call.receipt();
+        if (receipt != null && !store(transaction, receipt, reply)) {
+            throw Receipt.alreadyStored();
         }
     }
 
     /** Waits for a transaction that is storing the same key. Returns whether this one was the first. */
-    private static boolean store(Sql sql, RestCall call, @Nullable Reply reply) {
+    private static boolean store(Sql sql, Receipt receipt, @Nullable Reply reply) {
         return sql.update(
                         "INSERT INTO catalog_receipts (key, caller, request, status, body) VALUES ($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING",
-                        call.idempotencyKey(),
-                        call.caller().name(),
-                        call.hash(),
+                        receipt.key(),
+                        receipt.caller(),
+                        receipt.request(),
                         reply == null ? null : reply.status(),
                         reply == null ? null : reply.body())
                 == 1;
     }
 
-    private static Reply repeat(RestCall call, Row receipt, Function<RestCall, Reply> replay) {
-        if (receipt.getLong("request") != call.hash()) {
+    private static Reply repeat(Receipt receipt, Row stored, Supplier<Reply> replay) {
+        if (stored.getLong("request") != receipt.request()) {
             return RestErrors.error(
                     422,
                     "UnprocessableEntityException",
                     "the Idempotency-Key was used for another request. Make a new key for each.");
         }
-        if (receipt.getInteger("status") != null) {
-            return new Reply(receipt.getInteger("status"), receipt.getBuffer("body"), null);
+        if (stored.getInteger("status") != null) {
+            return new Reply(stored.getInteger("status"), stored.getBuffer("body"), null);
         }
         try {
-            return replay.apply(call);
+            return replay.get();
         } catch (RuntimeException e) {
             // Any refusal would have the client delete the files of its commit.
             return RestErrors.outcomeUnknown(

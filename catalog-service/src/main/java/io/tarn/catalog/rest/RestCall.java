@@ -16,6 +16,7 @@ import com.fasterxml.jackson.databind.PropertyNamingStrategies;
 import io.tarn.catalog.access.Caller;
 import io.tarn.catalog.store.Names;
 import io.tarn.catalog.store.Page;
+import io.tarn.catalog.store.Receipt;
 import io.tarn.common.problem.TarnException;
 import io.vertx.ext.web.RoutingContext;
 import java.util.HexFormat;
@@ -134,17 +135,18 @@ final class RestCall {
         return header("If-None-Match").contains(etag);
     }
 
+    /** Null without an {@code Idempotency-Key}. */
     @Nullable
-    UUID idempotencyKey() {
+    Receipt receipt() {
         var key = header("Idempotency-Key");
         if (!key.isEmpty() && !UUID_TEXT.matcher(key).matches()) {
             throw TarnException.invalid("the Idempotency-Key is not a UUID. Send a new one with each request.");
         }
-        return key.isEmpty() ? null : UUID.fromString(key);
+        return key.isEmpty() ? null : new Receipt(UUID.fromString(key), caller().name(), hash());
     }
 
     /** Equal for a request and its repetition. */
-    long hash() {
+    private long hash() {
         return Hashing.komihash5_0()
                 .hashStream()
                 .putString(http.request().method().name())

@@ -33,6 +33,14 @@ public final class Commits {
     private static final String BY_NAME = "t.namespace = c.namespace AND t.name = c.name AND $1::text IS NULL";
     private static final String BY_NUMBER = "t.stream = $1 AND t.stream_table = c.stream_table";
 
+    private static final String SWAP_ALONE = """
+            WITH swapped AS (
+                UPDATE tables SET metadata_location = $4 WHERE namespace = $1 AND name = $2 AND metadata_location = $3 RETURNING 1),
+            receipt AS (
+                INSERT INTO catalog_receipts (key, caller, request)
+                SELECT $5::uuid, $6::text, $7::bigint FROM swapped WHERE $5::uuid IS NOT NULL)
+            SELECT 1 FROM swapped""";
+
     /** What else a commit does in its transaction. Throwing a {@link TarnException} turns the commit down. */
     public record Steps(Consumer<Sql> beforeSwap, Consumer<Sql> afterSwap) {}
 
@@ -54,6 +62,16 @@ public final class Commits {
      * @return the tables' metadata, in the order of the changes
      */
     public List<TableFile> commit(@Nullable String stream, List<TableChange> changes, Steps steps) {
+        return commit(changes, pointers -> point(stream, pointers, steps));
+    }
+
+    /** The usual commit of an engine, to one table that stays where it is, takes only one statement. */
+    public TableFile commitAlone(TableChange change, @Nullable Receipt receipt) {
+        return commit(List.of(change), pointers -> pointAlone(pointers.getFirst(), receipt))
+                .getFirst();
+    }
+
+    private List<TableFile> commit(List<TableChange> changes, Consumer<List<Pointer>> point) {
         record Written(Pointer pointer, TableFile file) {}
         var written = MetadataFiles.sideBySide(changes, change -> {
             var file = change.keepsItsFile()
@@ -61,7 +79,7 @@ public final class Commits {
                     : files.write(change.metadata(), change.baseLocation());
             return new Written(change.pointerTo(file), file);
         });
-        pointOrDiscard(stream, written.stream().map(Written::pointer).toList(), steps);
+        pointOrDiscard(written.stream().map(Written::pointer).toList(), point);
         return MetadataFiles.sideBySide(written, table -> {
             var base = table.pointer().baseLocation();
             if (base != null && table.pointer().hasNewFile()) {
@@ -74,13 +92,15 @@ public final class Commits {
     /** @return the location of the view's new metadata file */
     public String commitView(TableIdentifier name, @Nullable String baseLocation, ViewMetadata view, Steps steps) {
         var file = files.write(view, baseLocation);
-        pointOrDiscard(null, List.of(new Pointer(Kind.VIEW, name, baseLocation, view.location(), file, null)), steps);
+        pointOrDiscard(
+                List.of(new Pointer(Kind.VIEW, name, baseLocation, view.location(), file, null)),
+                pointers -> point(null, pointers, steps));
         return file;
     }
 
-    private void pointOrDiscard(@Nullable String stream, List<Pointer> changes, Steps steps) {
+    private void pointOrDiscard(List<Pointer> changes, Consumer<List<Pointer>> point) {
         try {
-            point(stream, changes, steps);
+            point.accept(changes);
         } catch (TarnException e) {
             // If PostgreSQL did not answer, the commit may have landed.
             if (e.code() != ErrorCode.UNAVAILABLE) {
@@ -118,6 +138,30 @@ public final class Commits {
             }
             throw Arrays.stream(Refusal.values()).anyMatch(refusal -> refusal.is(e)) ? conflict(changes) : e;
         }
+        announce(changes);
+    }
+
+    private void pointAlone(Pointer change, @Nullable Receipt receipt) {
+        try {
+            int swapped = database.update(
+                    SWAP_ALONE,
+                    Names.key(change.name().namespace()),
+                    Names.table(change.name()),
+                    change.baseLocation(),
+                    change.metadataLocation(),
+                    receipt == null ? null : receipt.key(),
+                    receipt == null ? null : receipt.caller(),
+                    receipt == null ? null : receipt.request());
+            if (swapped == 0) {
+                throw conflict(List.of(change));
+            }
+        } catch (PgException e) {
+            throw Refusal.DUPLICATE.is(e) ? Receipt.alreadyStored() : e;
+        }
+        announce(List.of(change));
+    }
+
+    private void announce(List<Pointer> changes) {
         announce.accept(changes.stream()
                 .map(change -> new TableName(
                         change.name().namespace().toString(), change.name().name()))

@@ -13,9 +13,11 @@ import org.apache.iceberg.catalog.TableIdentifier;
 /** Finds, renames and drops tables and views by name. */
 public final class Entries {
     private final Database database;
+    private final Lookups lookups;
 
     public Entries(Database database) {
         this.database = database;
+        lookups = new Lookups(database);
     }
 
     public List<ListedTable> list(Kind kind, Namespace namespace, Page page) {
@@ -40,11 +42,11 @@ public final class Entries {
     }
 
     public Optional<Entry> find(TableIdentifier name) {
-        return find(database, name);
+        return lookups.find(name);
     }
 
     public Entry get(Kind kind, TableIdentifier name) {
-        return get(database, kind, name);
+        return ofKind(find(name), kind, name);
     }
 
     public void requireFree(TableIdentifier name, Kind wanted) {
@@ -54,7 +56,7 @@ public final class Entries {
     }
 
     public static void rename(Sql transaction, Kind kind, TableIdentifier from, TableIdentifier to) {
-        get(transaction, kind, from);
+        ofKind(find(transaction, from), kind, from);
         find(transaction, to).ifPresent(other -> {
             throw other.kind().blocksRename(from, to);
         });
@@ -93,8 +95,8 @@ public final class Entries {
                 .orElseThrow(() -> kind.missing(name));
     }
 
-    private static Entry get(Sql sql, Kind kind, TableIdentifier name) {
-        return find(sql, name).filter(entry -> entry.kind() == kind).orElseThrow(() -> kind.missing(name));
+    private static Entry ofKind(Optional<Entry> found, Kind kind, TableIdentifier name) {
+        return found.filter(entry -> entry.kind() == kind).orElseThrow(() -> kind.missing(name));
     }
 
     private static Optional<Entry> find(Sql sql, TableIdentifier name) {

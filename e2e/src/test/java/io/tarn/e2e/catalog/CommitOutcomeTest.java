@@ -112,7 +112,7 @@ final class CommitOutcomeTest {
 
     @Test
     void aCommitWhoseAnswerIsLostIsReportedAsUnknownAndKeepsItsFile() {
-        postgres.loseTheAnswerTo("COMMIT");
+        postgres.loseTheAnswerTo(".metadata.json");
         var reply = http.send("POST", tables + "/t", Requests.setProperty("seen"));
 
         assertError(reply, 500, "CommitStateUnknownException");
@@ -129,7 +129,7 @@ final class CommitOutcomeTest {
         try (var engine = server.client("engine", Map.of())) {
             var table = engine.loadTable(TableIdentifier.of(namespace, "t"));
             int lost = postgres.lostAnswers();
-            postgres.loseTheAnswerTo("COMMIT");
+            postgres.loseTheAnswerTo(".metadata.json");
             table.newFastAppend().commit();
 
             assertThat(postgres.lostAnswers()).isEqualTo(lost + 1);

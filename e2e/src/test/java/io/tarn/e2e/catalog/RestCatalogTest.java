@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.stream.Gatherers;
 import java.util.stream.IntStream;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
@@ -101,6 +102,26 @@ final class RestCatalogTest {
                         .findValuesAsText("snapshot-id"))
                 .containsExactly(Long.toString(orders.currentSnapshot().snapshotId()));
         assertError(http.send("GET", path + "some"), 400, "BadRequestException");
+    }
+
+    @Test
+    void loadsAtTheSameTimeEachGetTheirOwnTable() {
+        var uuids = IntStream.range(0, 8)
+                .mapToObj(table -> create("t" + table).uuid().toString())
+                .toList();
+        var answers = IntStream.range(0, 180)
+                .boxed()
+                .gather(Gatherers.mapConcurrent(
+                        16,
+                        load -> http.send("GET", "/v1/namespaces/" + namespace + "/tables/t" + load % 9)
+                                .json()
+                                .at("/metadata/table-uuid")
+                                .asText()));
+
+        assertThat(answers)
+                .containsExactlyElementsOf(IntStream.range(0, 180)
+                        .mapToObj(load -> load % 9 == 8 ? "" : uuids.get(load % 9))
+                        .toList());
     }
 
     @Test
