@@ -13,6 +13,7 @@ import io.tarn.cli.demo.Demo;
 import io.tarn.cli.serve.Environment;
 import io.tarn.cli.serve.Lifetime;
 import io.tarn.cli.serve.Membership;
+import io.tarn.cli.serve.Move;
 import io.tarn.cli.serve.Server;
 import io.tarn.cli.serve.Services;
 import io.tarn.cli.serve.Stores;
@@ -228,6 +229,20 @@ public final class Tarn {
                     boolean withoutKey)
             throws IOException {
         System.out.println(Restore.from(folder, Stores.open(environment, new Lifetime()), withoutKey));
+    }
+
+    @Command(
+            description =
+                    "Moves the lake to the PostgreSQL and warehouse that the settings name. Tarn must be stopped.")
+    void move(
+            @Option(
+                            names = "--from",
+                            paramLabel = "FOLDER",
+                            description = "The present warehouse. Default: TARN_HOME/warehouse.")
+                    @Nullable
+                    Path folder)
+            throws IOException {
+        new Move(environment, folder, new Lifetime()).run();
     }
 
     private ApiClient api() {

@@ -16,6 +16,15 @@ final class Jobs {
 
     private Jobs() {}
 
+    static void awaitRows(Job job, int rows) {
+        await().atMost(PATIENCE)
+                .pollInterval(Duration.ofMillis(20))
+                .until(() -> job.status().tables().values().stream()
+                                .mapToLong(JobStatus.Table::snapshotRows)
+                                .sum()
+                        >= rows);
+    }
+
     static void assertEqualWithoutReloads(Job job, String... tables) {
         assertThat(job.assertLakeEqualsMysql(tables).tables())
                 .allSatisfy((name, table) -> assertThat(table.reloads())

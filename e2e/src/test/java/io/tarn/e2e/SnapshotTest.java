@@ -1,20 +1,16 @@
 package io.tarn.e2e;
 
-import static io.tarn.e2e.Jobs.PATIENCE;
 import static io.tarn.e2e.Jobs.assertEqualWithoutReloads;
+import static io.tarn.e2e.Jobs.awaitRows;
 import static io.tarn.e2e.Jobs.numbers;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 
-import io.tarn.common.job.JobStatus;
 import io.tarn.e2e.rig.Commands;
-import io.tarn.e2e.rig.Job;
 import io.tarn.e2e.rig.Python;
 import io.tarn.e2e.rig.Rig;
 import io.tarn.e2e.rig.TarnProcess;
 import java.io.IOException;
-import java.time.Duration;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -155,14 +151,5 @@ class SnapshotTest {
             assertThatThrownBy(() -> tarn.api().put("connections", job.name(), login))
                     .hasMessageContaining("certificate");
         }
-    }
-
-    private static void awaitRows(Job job, int rows) {
-        await().atMost(PATIENCE)
-                .pollInterval(Duration.ofMillis(20))
-                .until(() -> job.status().tables().values().stream()
-                                .mapToLong(JobStatus.Table::snapshotRows)
-                                .sum()
-                        >= rows);
     }
 }

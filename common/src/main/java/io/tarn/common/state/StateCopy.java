@@ -146,11 +146,15 @@ public final class StateCopy implements AutoCloseable {
         return query("SELECT max(version::integer) FROM " + HISTORY).getFirst().getFirst();
     }
 
-    private void requireUnused() {
+    public void requireNoTarnConnected() {
         if (!query("SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND application_name = 'tarn'")
                 .isEmpty()) {
             throw new TarnException(ErrorCode.IN_USE, "a Tarn is connected to this PostgreSQL. Stop it first.");
         }
+    }
+
+    private void requireUnused() {
+        requireNoTarnConnected();
         var filled = tablesInOrder().stream()
                 .filter(table -> !query("SELECT 1 FROM %s LIMIT 1".formatted(quoted(table)))
                         .isEmpty())
