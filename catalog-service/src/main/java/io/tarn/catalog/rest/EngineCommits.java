@@ -33,12 +33,14 @@ final class EngineCommits {
         store.namespaces().requireExists(name.namespace());
         store.entries().requireFree(name, Kind.TABLE);
         var fresh = store.locations().fresh(name);
-        var metadata = TableMetadata.newTableMetadata(
-                request.schema(),
-                requireNonNullElse(request.spec(), PartitionSpec.unpartitioned()),
-                requireNonNullElse(request.writeOrder(), SortOrder.unsorted()),
-                requireNonNullElse(request.location(), fresh),
-                NamespaceCalls.withoutNulls(request.properties()));
+        var metadata = Updates.build(
+                name,
+                () -> TableMetadata.newTableMetadata(
+                        request.schema(),
+                        requireNonNullElse(request.spec(), PartitionSpec.unpartitioned()),
+                        requireNonNullElse(request.writeOrder(), SortOrder.unsorted()),
+                        requireNonNullElse(request.location(), fresh),
+                        NamespaceCalls.withoutNulls(request.properties())));
         var checks = store.locations()
                 .claimIfOther(name, fresh, metadata.location(), call.caller().rights());
         return request.stageCreate()

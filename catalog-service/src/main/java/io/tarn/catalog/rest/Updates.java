@@ -52,8 +52,8 @@ final class Updates {
         } catch (RetryableValidationException e) {
             throw new CommitFailedException(e, "Validation failed, please retry: %s", e.getMessage());
         } catch (NullPointerException | IllegalStateException e) {
-            // They fail in these ways when an update names a schema, spec or order that is not there.
-            throw TarnException.invalid("the updates leave %s incomplete: %s".formatted(name, e.getMessage()));
+            // They fail in these ways for a schema, spec or order that is not there or does not fit the format version.
+            throw TarnException.invalid("the request would leave %s invalid: %s".formatted(name, e.getMessage()));
         }
     }
 }

@@ -288,6 +288,8 @@ final class RestCatalogTest {
                 http.send("POST", "/v1/namespaces", "{'namespace': ['%s']}".formatted("n".repeat(5_000))),
                 400,
                 "BadRequestException");
+        assertError(
+                http.send("POST", tables, Requests.table("v2").replace("long", "variant")), 400, "BadRequestException");
         assertError(http.send("GET", tables + "/a%00b"), 400, "BadRequestException");
         assertError(http.send("GET", tables + "?pageToken=&pageSize=-1"), 400, "BadRequestException");
         assertError(http.send("GET", tables + "/absent"), 404, "NoSuchTableException");

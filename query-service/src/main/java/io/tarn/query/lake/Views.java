@@ -32,6 +32,8 @@ public final class Views implements Worker {
     private static final Logger LOG = LoggerFactory.getLogger(Views.class);
 
     /** Drops and renames by other engines are not announced. */
+    private static final Duration BETWEEN_LOOKS = Duration.ofMillis(100);
+
     private static final Duration LOOK_EVERY = Duration.ofSeconds(10);
 
     private static final int NEW_VIEWS_AT_ONCE = 10;
@@ -99,6 +101,8 @@ public final class Views implements Worker {
                 made.clear();
                 LOG.debug("Cannot bring the views for BI tools up to date", failure);
             }
+            // Else each commit to a busy catalog would cost a look of its own.
+            Thread.sleep(BETWEEN_LOOKS);
             if (signal.tryAcquire(LOOK_EVERY.toMillis(), TimeUnit.MILLISECONDS)) {
                 signal.drainPermits();
             }
