@@ -17,7 +17,7 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /** Sessions that run random transactions until they are closed. */
-final class Traffic implements AutoCloseable {
+public final class Traffic implements AutoCloseable {
     private static final int SESSIONS = 3;
 
     private final AtomicLong commits = new AtomicLong();
@@ -25,7 +25,7 @@ final class Traffic implements AutoCloseable {
     private volatile boolean closed;
 
     /** @param transaction gives the statements of one transaction */
-    Traffic(SourceDatabase database, long seed, Function<Random, List<String>> transaction) {
+    public Traffic(SourceDatabase database, long seed, Function<Random, List<String>> transaction) {
         sessions = IntStream.range(0, SESSIONS)
                 .mapToObj(session -> CompletableFuture.runAsync(
                         () -> run(database, new Random(seed + session), transaction), Thread.ofPlatform()::start))
@@ -53,7 +53,7 @@ final class Traffic implements AutoCloseable {
     }
 
     /** Returns once this many more transactions have committed. */
-    void awaitCommits(int more) {
+    public void awaitCommits(int more) {
         long target = commits.get() + more;
         await().atMost(Duration.ofMinutes(1))
                 .pollInterval(Duration.ofMillis(5))

@@ -96,7 +96,7 @@ public final class WriterService extends VerticleBase {
         around.bus().serveBlocking(WriterEndpoints.READ_DELETES, this::readDeletes);
         serve(WriterEndpoints.CHECK_WAREHOUSE, _ -> new Lane().run(this::checkWarehouse));
 
-        new TableRequests(sessions, around).serve();
+        new TableRequests(sessions, around, cluster).serve();
         shift = cluster.work(Route.WRITER.service(), sessions);
         repeat(guests::dropAbandoned);
         repeat(sessions::tendQuietOnes);

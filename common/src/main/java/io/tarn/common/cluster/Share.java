@@ -35,6 +35,7 @@ final class Share implements Cluster.Shift {
     private final Map<String, Held> held = new ConcurrentHashMap<>();
     private final Turns turns = new Turns();
     private final Set<String> changing = ConcurrentHashMap.newKeySet();
+    private final Map<String, Integer> requests = new ConcurrentHashMap<>();
     private volatile boolean ended;
 
     Share(String kind, Worker worker, Placements placements, Roster roster) {
@@ -79,12 +80,14 @@ final class Share implements Cluster.Shift {
         if (before == null) {
             throw moved(name);
         }
+        requests.merge(name, 1, Integer::sum);
         try {
             return request.get();
         } catch (TarnException failure) {
             var now = held.get(name);
             throw now != null && now.term() == before.term() ? failure : moved(name);
         } finally {
+            requests.computeIfPresent(name, (_, count) -> count == 1 ? null : count - 1);
             if (!held.containsKey(name)) {
                 // The request may have started it again.
                 turns.run(name, () -> stopUnlessHeld(name));
@@ -101,7 +104,8 @@ final class Share implements Cluster.Shift {
         mine.values().removeIf(place -> !placements.isMine(place));
 
         var now = Instant.now();
-        held.replaceAll((name, unit) -> names.contains(name) ? new Held(unit.term(), unit.started(), now) : unit);
+        held.replaceAll((name, unit) ->
+                names.contains(name) || requests.containsKey(name) ? new Held(unit.term(), unit.started(), now) : unit);
         held.keySet().stream()
                 .filter(name -> !mine.containsKey(name))
                 .forEach(name -> change(name, () -> align(name, names.contains(name))));

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tarn.cli.client.ApiClient;
+import java.net.URI;
 import java.util.Base64;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -13,7 +14,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** A cluster of Tarn processes on this machine. The first has the gateway and the catalog, and lends its servers to all. */
+/** A cluster of Tarn processes on this machine. The first has a gateway, and lends its servers to all. */
 public final class Members implements AutoCloseable {
     private final TarnProcess first;
     private final Map<String, String> shared;
@@ -34,10 +35,15 @@ public final class Members implements AutoCloseable {
         return first;
     }
 
-    /** A further member, not started yet. */
+    /** A further member, not started yet. Only one of all may have the catalog. */
     public TarnProcess add(String... itsServices) {
         var member = new TarnProcess(Rig.newFolder("member")).with(shared);
         services.put(member, List.of(itsServices));
+        if (List.of(itsServices).contains("catalog")) {
+            member.with(Map.of(
+                    "TARN_CATALOG_PORT",
+                    Integer.toString(URI.create(first.catalogUrl()).getPort())));
+        }
         return member;
     }
 

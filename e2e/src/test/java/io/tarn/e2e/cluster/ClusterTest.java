@@ -4,12 +4,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.tarn.common.state.Database;
+import io.tarn.common.state.Leases;
+import io.tarn.e2e.RawHttp;
 import io.tarn.e2e.rig.Commands;
 import io.tarn.e2e.rig.Job;
 import io.tarn.e2e.rig.Members;
 import io.tarn.e2e.rig.Rig;
 import io.tarn.e2e.rig.SourceDatabase;
 import io.tarn.e2e.rig.TarnProcess;
+import io.tarn.writer.load.PostgresLoads;
+import io.tarn.writer.load.StagedLoads;
 import io.vertx.core.Vertx;
 import io.vertx.core.net.NetClientOptions;
 import java.net.URI;
@@ -19,6 +24,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
@@ -30,6 +36,7 @@ import org.junit.jupiter.api.Test;
 /** Three processes: one with the gateway, the catalog and SQL, and two that each read, write and keep layers. */
 class ClusterTest {
     private static final Duration TAKEOVER = Duration.ofSeconds(15);
+    private static final List<String> LOADS = List.of("one", "other");
 
     private static Members members;
     private static TarnProcess front;
@@ -85,7 +92,8 @@ class ClusterTest {
     @Test
     void workSpreadsAndMovesWhenAMemberStopsJoinsDiesOrFreezes() {
         var shop = Rig.mysql()
-                .newDatabase("CREATE TABLE t (id INT PRIMARY KEY AUTO_INCREMENT, n INT); INSERT INTO t VALUES ()");
+                .newDatabase(
+                        "CREATE TABLE t (id INT PRIMARY KEY AUTO_INCREMENT, n INT); CREATE TABLE log LIKE t; INSERT INTO t VALUES (); INSERT INTO log VALUES ()");
         var jobs = Stream.generate(() -> front.replicate(shop, Map.of("commit_interval", "1s")))
                 .limit(4)
                 .toList();
@@ -118,6 +126,28 @@ class ClusterTest {
                                 List.of("n"),
                                 "measures",
                                 Map.of("rows", "count()")));
+        for (String load : LOADS) {
+            front.api()
+                    .put(
+                            "loads",
+                            load,
+                            Map.of(
+                                    "from",
+                                            Map.of(
+                                                    "connection",
+                                                    "lake",
+                                                    "table",
+                                                    jobs.getFirst().lakeTable("log")),
+                                    "into",
+                                            Map.of(
+                                                    "connection",
+                                                    "clickhouse",
+                                                    "table",
+                                                    "loaded." + load,
+                                                    "create",
+                                                    true),
+                                    "interval", "1s"));
+        }
         awaitEvenSpread(jobs);
 
         left.stop();
@@ -148,6 +178,14 @@ class ClusterTest {
         jobs.forEach(Job::assertLakeEqualsMysql);
         front.api().refresh("total", false);
         assertThat(front.api().rollup("total", List.of()).text()).isEqualTo(shop.query("SELECT count(*) FROM t"));
+        for (String load : LOADS) {
+            front.api().call("POST", "/loads/%s/sync".formatted(load), null);
+            assertThat(front.api()
+                            .sql("SELECT id FROM loaded.%s ORDER BY id".formatted(load))
+                            .text())
+                    .isEqualTo(shop.query("SELECT id FROM log ORDER BY id"));
+            front.api().delete("loads", load);
+        }
         List.of("total", "clean").forEach(layer -> front.api().delete("layers", layer));
         jobs.forEach(Job::close);
     }
@@ -166,6 +204,55 @@ class ClusterTest {
 
         execute("DELETE FROM tarn.locks");
         assertThat(put.join().path("name").asText()).isEqualTo("contested");
+    }
+
+    @Test
+    void aLoginAtOneGatewayHoldsAtAnother() {
+        front.api().put("users", "ada", Map.of("password", "a long enough password"));
+
+        var cookie = new RawHttp(front.url(), null)
+                .send(
+                        "POST",
+                        "/api/v1/login",
+                        "{'user': 'ada', 'password': 'a long enough password'}",
+                        "X-Requested-With",
+                        "test")
+                .headers()
+                .firstValue("Set-Cookie")
+                .orElseThrow()
+                .split(";", 2)[0];
+
+        assertThat(new RawHttp(left.url(), null)
+                        .send("GET", "/api/v1/me", "", "Cookie", cookie)
+                        .text())
+                .contains("\"ada\"");
+    }
+
+    @Test
+    void aWriterWithAnOldTokenCannotTouchWhatIsStaged() {
+        var vertx = Vertx.vertx();
+        try {
+            var url = URI.create(Rig.newPostgresDatabase());
+            Database.migrate(url);
+            var database = new Database(vertx, url);
+            var leases = new Leases(database);
+            var load = UUID.randomUUID();
+            var stale = new PostgresLoads(database).fencedBy("job/j", leases.claim("job/j"));
+            var current = new PostgresLoads(database).fencedBy("job/j", leases.claim("job/j"));
+            current.save("job/j", new StagedLoads.Entry(load, 1, "layout"));
+            current.saveChunk(load, new StagedLoads.Chunk(0, "marker", List.of("file")));
+
+            assertThat(List.<Runnable>of(
+                            () -> stale.saveChunk(load, new StagedLoads.Chunk(0, "stale", List.of())),
+                            () -> stale.save("job/j", new StagedLoads.Entry(load, 1, "stale")),
+                            () -> stale.removeChunks(load, 0),
+                            () -> stale.remove(load)))
+                    .allSatisfy(change -> assertThatThrownBy(change::run).hasMessageStartingWith("FENCED"));
+            assertThat(current.files(load, 0)).containsExactly("file");
+            assertThat(current.list("job/j")).containsExactly(new StagedLoads.Entry(load, 1, "layout"));
+        } finally {
+            vertx.close().await();
+        }
     }
 
     @Test
@@ -222,7 +309,7 @@ class ClusterTest {
 
     private static void assertCommittingAgain(SourceDatabase shop, List<Job> jobs) {
         var since = Instant.now();
-        shop.execute("INSERT INTO t VALUES ()");
+        shop.execute("INSERT INTO t VALUES (); INSERT INTO log VALUES ()");
         jobs.forEach(Job::sync);
         var took = Duration.between(since, Instant.now());
         System.out.println("All jobs committed again after " + took);
@@ -238,7 +325,9 @@ class ClusterTest {
                         assertThat(jobs)
                                 .filteredOn(job -> work.contains("job/" + job.name()))
                                 .hasSizeBetween(1, 3);
-                        assertThat(work).anyMatch(unit -> unit.startsWith("writer/"));
+                        assertThat(work)
+                                .anyMatch(unit -> unit.startsWith("writer/"))
+                                .anyMatch(unit -> unit.startsWith("load/"));
                         assertThat(work)
                                 .filteredOn(unit -> unit.startsWith("layer/"))
                                 .hasSize(1);

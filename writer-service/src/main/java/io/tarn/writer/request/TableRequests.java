@@ -3,6 +3,7 @@ package io.tarn.writer.request;
 import io.tarn.common.bus.Endpoint;
 import io.tarn.common.bus.Nothing;
 import io.tarn.common.catalog.CatalogEndpoints;
+import io.tarn.common.cluster.Cluster;
 import io.tarn.common.lake.TableDescription;
 import io.tarn.common.lake.TableDescription.Health;
 import io.tarn.common.lake.TableEndpoints;
@@ -35,11 +36,13 @@ public final class TableRequests {
     private record OfStream<Q>(String stream, Q request) {}
 
     private final Surroundings around;
+    private final Cluster cluster;
     private final Errands errands;
     private final Semaphore room = new Semaphore(MOST_AT_ONCE);
 
-    public TableRequests(Sessions sessions, Surroundings around) {
+    public TableRequests(Sessions sessions, Surroundings around, Cluster cluster) {
         this.around = around;
+        this.cluster = cluster;
         errands = new Errands(sessions, around.bus());
     }
 
@@ -95,8 +98,9 @@ public final class TableRequests {
         Purge.checkPossible(table.table());
         errands.catchUp(stream);
         var location = table.table().location();
-        // Asked again before files are deleted, since other instances may be writing a load's chunks unseen.
+        // Asked again before files are deleted, since this instance knows nothing of what others are writing.
         Supplier<Collection<String>> noneStaged = () -> {
+            cluster.confirm(Route.WRITER.unit(stream));
             if (Loads.writesTo(location, stream, around.loads())) {
                 throw new TarnException(
                         ErrorCode.CONFLICT,
