@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 
 import io.tarn.common.bus.Endpoint;
 import io.tarn.common.cluster.Cluster;
+import io.tarn.common.outside.OutsideCatalogs;
 import io.tarn.common.service.ServiceContext;
 import io.tarn.common.stream.Route;
 import io.tarn.common.stream.WriterEndpoints;
@@ -16,6 +17,7 @@ import io.tarn.writer.parquet.PageCache;
 import io.tarn.writer.parquet.ParquetFile;
 import io.tarn.writer.parquet.PositionDeletes;
 import io.tarn.writer.request.TableRequests;
+import io.tarn.writer.session.Destinations;
 import io.tarn.writer.session.Failures;
 import io.tarn.writer.session.Sessions;
 import io.tarn.writer.session.Surroundings;
@@ -31,7 +33,6 @@ import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
@@ -48,6 +49,7 @@ public final class WriterService extends VerticleBase {
     private static final Duration LONGEST_STOP = Duration.ofSeconds(5);
     private static final Duration TEND_EVERY = Duration.ofSeconds(5);
 
+    private final Destinations destinations;
     private final Surroundings around;
     private final Cluster cluster;
     private final Sessions sessions;
@@ -55,17 +57,20 @@ public final class WriterService extends VerticleBase {
     private Cluster.@Nullable Shift shift;
 
     public WriterService(ServiceContext services) {
-        this(surroundings(services), services.cluster());
+        this(
+                new Destinations(surroundings(services), new OutsideCatalogs(services.definitions())::get),
+                services.cluster());
         Parallel.THREADS.execute(() -> WarmUp.run(around.storage()));
     }
 
-    WriterService(Surroundings around, Cluster cluster) {
-        this.around = around;
+    WriterService(Destinations destinations, Cluster cluster) {
+        this.destinations = destinations;
+        around = destinations.lake();
         this.cluster = cluster;
-        sessions = new Sessions(around);
+        sessions = new Sessions(destinations);
         guests = new GuestChunks(
                 around.bus(),
-                around.storage(),
+                destination -> destinations.of(destination).storage(),
                 (session, load) -> sessions.get(session).load(load));
     }
 
@@ -100,7 +105,7 @@ public final class WriterService extends VerticleBase {
         shift = cluster.work(Route.WRITER.service(), sessions);
         repeat(guests::dropAbandoned);
         repeat(sessions::tendQuietOnes);
-        repeat(around.maintenance()::deleteExpiredFiles);
+        repeat(destinations::deleteExpiredFiles);
         return Future.succeededFuture();
     }
 
@@ -127,10 +132,11 @@ public final class WriterService extends VerticleBase {
                                 .recover(failure -> Future.failedFuture(Failures.explain(failure))));
     }
 
-    private Map<String, RoaringBitmap> readDeletes(List<DeleteFile> files) {
+    private Map<String, RoaringBitmap> readDeletes(WriterEndpoints.Deletes deletes) {
+        var io = destinations.filesOf(deletes.table());
         var deleted = new HashMap<String, RoaringBitmap>();
-        for (DeleteFile file : files) {
-            PositionDeletes.read(ParquetFile.open(around.storage().io(), file))
+        for (DeleteFile file : deletes.files()) {
+            PositionDeletes.read(ParquetFile.open(io, file))
                     .forEach((dataFile, positions) ->
                             deleted.merge(dataFile, positions, (one, other) -> RoaringBitmap.or(one, other)));
         }

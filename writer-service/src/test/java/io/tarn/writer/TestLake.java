@@ -11,6 +11,7 @@ import io.tarn.writer.commit.MetadataDraft;
 import io.tarn.writer.index.IndexStore;
 import io.tarn.writer.maintenance.Maintenance;
 import io.tarn.writer.parquet.PageCache;
+import io.tarn.writer.session.Destinations;
 import io.tarn.writer.session.Surroundings;
 import io.tarn.writer.storage.Lane;
 import io.tarn.writer.storage.MemoryBudget;
@@ -63,7 +64,10 @@ final class TestLake implements AutoCloseable {
         maintenance = new Maintenance(
                 storage, warehouse, () -> holds, () -> Instant.now().plus(ahead), this::newLane);
         vertx.deployVerticle(new WriterService(
-                        new Surroundings(bus, warehouse, storage, loads, maintenance), new OneProcess(_ -> 1)))
+                        new Destinations(new Surroundings(bus, warehouse, storage, loads, maintenance), connection -> {
+                            throw new AssertionError("only the lake is written here, not " + connection);
+                        }),
+                        new OneProcess(_ -> 1)))
                 .await();
     }
 

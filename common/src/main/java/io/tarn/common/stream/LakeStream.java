@@ -16,6 +16,7 @@ import java.util.function.Consumer;
 public final class LakeStream implements AutoCloseable {
     private final Bus bus;
     private final Route route;
+    private final String destination;
     private final Opened opened;
     private final UUID session;
     private final Window window = new Window();
@@ -28,6 +29,7 @@ public final class LakeStream implements AutoCloseable {
     public LakeStream(Bus bus, Route route, WriterEndpoints.Open open) {
         this.bus = bus.stickingTo(route.at(WriterEndpoints.OPEN), open);
         this.route = route;
+        destination = open.destination();
         opened = call(WriterEndpoints.OPEN, open);
         session = opened.session();
     }
@@ -66,7 +68,7 @@ public final class LakeStream implements AutoCloseable {
     }
 
     public ChunkPlace placeOf(UUID load, int chunk) {
-        return new ChunkPlace(route, bus.instance(), session, load, chunk);
+        return new ChunkPlace(route, destination, bus.instance(), session, load, chunk);
     }
 
     @Override

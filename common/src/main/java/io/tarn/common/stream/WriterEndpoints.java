@@ -47,7 +47,7 @@ public final class WriterEndpoints {
     public static final Endpoint<Open, Nothing> DROP_LOADS = Endpoint.slow("writer.drop-loads", Open::unit);
 
     /** The positions that these position delete files delete, by data file. */
-    public static final Endpoint<List<DeleteFile>, Map<String, RoaringBitmap>> READ_DELETES =
+    public static final Endpoint<Deletes, Map<String, RoaringBitmap>> READ_DELETES =
             Endpoint.slow("writer.read-deletes");
 
     /** Writes and deletes one small file in the warehouse. */
@@ -77,6 +77,8 @@ public final class WriterEndpoints {
     public record Opened(
             UUID session, @Nullable String checkpoint, Map<String, String> state, Map<Integer, StoredTable> tables) {}
 
+    public record Deletes(TableName table, List<DeleteFile> files) {}
+
     public record StoredTable(TableName name, boolean hasUnmapped) {}
 
     /** @param sequence counts a session's {@code Apply}, {@code Commit} and {@code Find} messages from 0 */
@@ -98,7 +100,7 @@ public final class WriterEndpoints {
     public record Stage(UUID session, UUID load, int table, TableName name, TableShape shape) {}
 
     /** @param home the instance that has the session */
-    public record ChunkPlace(Route route, String home, UUID session, UUID load, int chunk) {}
+    public record ChunkPlace(Route route, String destination, String home, UUID session, UUID load, int chunk) {}
 
     /** @param sequence counts a chunk's {@code ChunkRows} and {@code ChunkEnd} messages from 0 */
     public record ChunkRows(UUID session, UUID load, int chunk, long sequence, Batch batch) {}

@@ -1,6 +1,7 @@
 package io.tarn.query.layer;
 
 import io.tarn.common.bus.Bus;
+import io.tarn.common.stream.TableName;
 import io.tarn.common.stream.WriterEndpoints;
 import io.tarn.query.lake.Lake;
 import io.tarn.query.lake.Version;
@@ -104,8 +105,10 @@ public final class ChangedRows {
     private final class FileList {
         private final Map<String, DataFile> data = new HashMap<>();
         private final Map<String, DeleteFile> deletes = new HashMap<>();
+        private final TableName table;
 
         FileList(Version version) {
+            table = version.name();
             var names = new HashSet<String>();
             for (ContentFile<?> file : lake.files(version)) {
                 if (file instanceof DataFile dataFile
@@ -132,7 +135,9 @@ public final class ChangedRows {
             var own = deletes.values().stream()
                     .filter(file -> !other.deletes.containsKey(file.location()))
                     .toList();
-            return own.isEmpty() ? Map.of() : bus.call(WriterEndpoints.READ_DELETES, own);
+            return own.isEmpty()
+                    ? Map.of()
+                    : bus.call(WriterEndpoints.READ_DELETES, new WriterEndpoints.Deletes(table, own));
         }
 
         Rows rowsNotIn(

@@ -3,6 +3,7 @@ package io.tarn.query.layer;
 import static java.util.stream.Collectors.joining;
 
 import io.tarn.common.bus.Bus;
+import io.tarn.common.stream.TableName;
 import io.tarn.common.stream.WriterEndpoints;
 import io.tarn.query.clickhouse.ClickHouse;
 import io.tarn.query.clickhouse.Quote;
@@ -61,6 +62,7 @@ public final class DirectRead {
                 .map(DeleteFile.class::cast)
                 .toList();
         if (data.isEmpty()
+                || version.name().connection() != null
                 || files.size() > MOST_FILES
                 || !files.stream().allMatch(DirectRead::isPlain)
                 || data.stream().map(RowPlaces::fileName).distinct().count() < data.size()
@@ -74,7 +76,7 @@ public final class DirectRead {
                                 .map(location -> Quote.text(location.substring(LOCAL.length())))
                                 .collect(joining(",")),
                         Quote.text(columns(version)),
-                        deletedBy(deleteFiles).condition()));
+                        deletedBy(version.name(), deleteFiles).condition()));
     }
 
     private static boolean isPlain(ContentFile<?> file) {
@@ -93,7 +95,7 @@ public final class DirectRead {
                         .collect(joining(", ")));
     }
 
-    private RowPlaces deletedBy(List<DeleteFile> files) {
+    private RowPlaces deletedBy(TableName table, List<DeleteFile> files) {
         var reads = new HashMap<String, Future<Map<String, RoaringBitmap>>>();
         for (DeleteFile file : files) {
             var known = deletes.get(file.location());
@@ -101,7 +103,8 @@ public final class DirectRead {
                     file.location(),
                     known != null && known.succeeded()
                             ? known
-                            : bus.request(WriterEndpoints.READ_DELETES, List.of(file)));
+                            : bus.request(
+                                    WriterEndpoints.READ_DELETES, new WriterEndpoints.Deletes(table, List.of(file))));
         }
         deletes = reads;
         var deleted = new HashMap<String, RoaringBitmap>();

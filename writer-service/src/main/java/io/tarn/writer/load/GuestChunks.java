@@ -17,6 +17,7 @@ import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiFunction;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -43,14 +44,17 @@ public final class GuestChunks {
     private record Guest(ChunkPlace place, ChunkWriter writer) {}
 
     private final Bus bus;
-    private final Storage storage;
+    private final Function<String, Storage> storages;
     private final BiFunction<UUID, UUID, Load> ownLoads;
     private final Map<Key, Guest> guests = new ConcurrentHashMap<>();
 
-    /** @param ownLoads finds a load of this instance by its session and its id */
-    public GuestChunks(Bus bus, Storage storage, BiFunction<UUID, UUID, Load> ownLoads) {
+    /**
+     * @param storages by the connection that a stream writes to
+     * @param ownLoads finds a load of this instance by its session and its id
+     */
+    public GuestChunks(Bus bus, Function<String, Storage> storages, BiFunction<UUID, UUID, Load> ownLoads) {
         this.bus = bus;
-        this.storage = storage;
+        this.storages = storages;
         this.ownLoads = ownLoads;
     }
 
@@ -95,7 +99,7 @@ public final class GuestChunks {
     }
 
     private Nothing host(ChunkPlace place) {
-        var writer = new ChunkWriter(new HomeLayouts(place), storage);
+        var writer = new ChunkWriter(new HomeLayouts(place), storages.apply(place.destination()));
         guests.put(new Key(place.session(), place.load(), place.chunk()), new Guest(place, writer));
         return Nothing.NOTHING;
     }

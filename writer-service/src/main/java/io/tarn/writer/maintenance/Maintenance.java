@@ -56,6 +56,11 @@ public final class Maintenance {
         orphanSearches = lanes.get();
     }
 
+    /** The same for the tables of another catalog. */
+    public Maintenance over(Storage otherStorage, Warehouse warehouse) {
+        return new Maintenance(otherStorage, warehouse, holds, clock, Lane::new);
+    }
+
     public Instant now() {
         return clock.instant();
     }

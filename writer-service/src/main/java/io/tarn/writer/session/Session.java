@@ -38,6 +38,7 @@ public final class Session {
     private final Lane lane = new Lane();
     private final Sequence sequence = new Sequence();
     private final Cursors cursors;
+    private final StreamCatalog catalog;
     private final StreamState state;
     private final String[] kindAndName;
     private volatile @Nullable TarnException ended;
@@ -50,6 +51,7 @@ public final class Session {
         this.around = around;
         kindAndName = stream.stream().split("/", 2);
         cursors = new Cursors();
+        catalog = new StreamCatalog(around.bus(), stream);
         state = new StreamState(stream, record, cursors, around);
     }
 
@@ -142,9 +144,7 @@ public final class Session {
 
     private Page scan(int number, Scanned table) {
         var name = table.stored() == null ? null : table.stored().name();
-        var current = name == null
-                ? null
-                : around.bus().call(CatalogEndpoints.PIN, Set.of(name)).get(name);
+        var current = name == null ? null : catalog.pin(name);
         if (current == null) {
             throw new TarnException(
                     ErrorCode.NOT_FOUND,

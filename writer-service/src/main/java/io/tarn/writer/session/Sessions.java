@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 public final class Sessions implements Worker {
     private static final Duration QUIET_AFTER = Duration.ofSeconds(15);
 
+    private final Destinations destinations;
     private final Surroundings around;
     private final Map<String, Slot> streams = new ConcurrentHashMap<>();
     private final Map<UUID, Session> open = new ConcurrentHashMap<>();
@@ -38,8 +39,9 @@ public final class Sessions implements Worker {
         volatile @Nullable Session session;
     }
 
-    public Sessions(Surroundings around) {
-        this.around = around;
+    public Sessions(Destinations destinations) {
+        this.destinations = destinations;
+        around = destinations.lake();
     }
 
     public CompletableFuture<WriterEndpoints.Opened> open(WriterEndpoints.Open request) {
@@ -53,8 +55,8 @@ public final class Sessions implements Worker {
                 // A commit of the earlier session must have landed or failed before the catalog is read.
                 slot.session.close().join();
             }
-            var record = around.bus().call(CatalogEndpoints.LOAD_STREAM, request.stream());
-            slot.session = new Session(request, record, around);
+            var record = new StreamCatalog(around.bus(), request).load();
+            slot.session = new Session(request, record, destinations.of(request.destination()));
             slot.id = UUID.randomUUID();
             slot.fence = request.fence();
             open.put(slot.id, slot.session);

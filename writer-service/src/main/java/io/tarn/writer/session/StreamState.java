@@ -46,6 +46,7 @@ final class StreamState {
 
     private final WriterEndpoints.Open stream;
     private final Surroundings around;
+    private final StreamCatalog catalog;
     private final Storage storage;
     private final Cursors cursors;
     private final Map<Integer, LakeTable> tables = new HashMap<>();
@@ -62,6 +63,7 @@ final class StreamState {
         this.stream = stream;
         this.around = around;
         this.cursors = cursors;
+        catalog = new StreamCatalog(around.bus(), stream);
         storage = around.storage();
         memory = storage.budget().newShare();
         commitFiles = new Drafts(storage);
@@ -116,7 +118,7 @@ final class StreamState {
         var changed = prepared.stream().map(PreparedTable::commit).toList();
         var commit = new StreamCommit(
                 stream.stream(), stream.fence(), number, checkpoint, changed, removed, numbersOf(LakeTable::isBehind));
-        var committed = send(() -> around.bus().call(CatalogEndpoints.COMMIT, commit));
+        var committed = send(() -> catalog.commit(commit));
         lastCommit = number;
         settle(prepared, committed, loadsUnderWay);
         return number;
@@ -142,8 +144,7 @@ final class StreamState {
         var prepared = table.prepare(
                         plan(Stamp.lastOf(requireNonNull(table.stored()).metadata())))
                 .orElse(null);
-        var metadata =
-                prepared == null ? null : send(() -> around.bus().call(CatalogEndpoints.MAINTAIN, prepared.commit()));
+        var metadata = prepared == null ? null : send(() -> catalog.maintain(prepared.commit()));
         commitFiles.release();
         var written = table.committed(
                 lastCommit, metadata, loads.all().stream().map(Load::id).collect(toSet()));
@@ -248,7 +249,7 @@ final class StreamState {
     }
 
     private List<TableMetadata> loadFromCatalog() {
-        return around.bus().call(CatalogEndpoints.LOAD_STREAM, stream.stream()).tables().values().stream()
+        return catalog.load().tables().values().stream()
                 .map(StreamTable::metadata)
                 .toList();
     }
