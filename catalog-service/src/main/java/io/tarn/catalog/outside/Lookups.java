@@ -14,6 +14,8 @@ import io.tarn.common.stream.TableName;
 import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import java.util.stream.Gatherers;
 import org.jspecify.annotations.Nullable;
@@ -25,11 +27,25 @@ record Lookups(OutsideCatalogs catalogs, Definitions definitions) {
     private static final Logger LOG = LoggerFactory.getLogger(Lookups.class);
     private static final int CALLS_AT_ONCE = 8;
 
-    /** Each call is a round trip, or several. Keeps the order. */
+    /** Keeps the order. One call's failure lets the others end, since a commit that is interrupted may leave a lock. */
     static <T, R> List<R> sideBySide(Collection<T> items, Function<T, R> call) {
-        return items.stream()
-                .gather(Gatherers.mapConcurrent(CALLS_AT_ONCE, call))
+        var failure = new AtomicReference<RuntimeException>();
+        var results = items.stream()
+                .gather(Gatherers.mapConcurrent(CALLS_AT_ONCE, item -> {
+                    try {
+                        return failure.get() == null ? Optional.of(call.apply(item)) : Optional.<R>empty();
+                    } catch (RuntimeException e) {
+                        failure.compareAndSet(null, e);
+                        return Optional.<R>empty();
+                    }
+                }))
+                .flatMap(Optional::stream)
                 .toList();
+        var first = failure.get();
+        if (first != null) {
+            throw first;
+        }
+        return results;
     }
 
     Nothing logIn(String sealed) {
