@@ -32,7 +32,7 @@ public final class Views implements Worker {
     private static final Logger LOG = LoggerFactory.getLogger(Views.class);
 
     /** Drops and renames by other engines are not announced. */
-    private static final Duration BETWEEN_LOOKS = Duration.ofMillis(100);
+    private static final Duration BETWEEN_LOOKS = Duration.ofMillis(10);
 
     private static final Duration LOOK_EVERY = Duration.ofSeconds(10);
 
