@@ -115,6 +115,10 @@ public record LoadSource(
         return requireNonNull(path != null ? path : topic != null ? topic : table);
     }
 
+    public boolean isDelimited() {
+        return format == Format.CSV || format == Format.TSV;
+    }
+
     public boolean isAtOneVersion() {
         return snapshot != null || asOf != null;
     }

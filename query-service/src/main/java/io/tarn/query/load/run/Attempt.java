@@ -2,7 +2,6 @@ package io.tarn.query.load.run;
 
 import static java.util.stream.Collectors.joining;
 
-import io.tarn.common.definition.LoadSource;
 import io.tarn.common.definition.LoadSpec;
 import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
@@ -164,13 +163,8 @@ final class Attempt {
     private List<SourceColumn> textColumns(Rows.Text text, Map<String, ColumnType> inferred, @Nullable Target target) {
         var declared = new LinkedHashMap<>(setting.declared());
         text.types().forEach((field, type) -> declared.put(field, ColumnType.parse(type)));
-        var format = setting.spec().from().format();
-        return SourceColumn.ofText(
-                inferred,
-                declared,
-                format != LoadSource.Format.CSV && format != LoadSource.Format.TSV,
-                setting,
-                target);
+
+        return SourceColumn.ofText(inferred, declared, !setting.spec().from().isDelimited(), setting, target);
     }
 
     private List<Column> result() {

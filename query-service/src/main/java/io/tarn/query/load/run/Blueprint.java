@@ -58,7 +58,7 @@ final class Blueprint {
     }
 
     Target target(List<Column> result) {
-        return new Target(name, engine, result.stream().map(this::column).toList(), List.of());
+        return new Target(name, engine, result.stream().map(this::column).toList(), Set.of(), List.of());
     }
 
     String statement(List<Column> result) {
@@ -90,6 +90,7 @@ final class Blueprint {
                 name,
                 table.engine(),
                 Stream.concat(table.columns().stream(), lacking(table, result)).toList(),
+                table.withDefault(),
                 table.views());
     }
 

@@ -29,8 +29,7 @@ final class Chunks implements RecordSink {
             Map.entry("min_chunk_bytes_for_parallel_parsing", Integer.toString(1 << 20)),
             Map.entry("input_format_allow_errors_num", "0"),
             Map.entry("input_format_allow_errors_ratio", "0"),
-            Map.entry("input_format_with_names_use_header", "0"),
-            Map.entry("input_format_csv_allow_whitespace_or_tab_as_delimiter", "1"));
+            Map.entry("input_format_with_names_use_header", "0"));
 
     private final Setting setting;
     private final String table;
@@ -171,6 +170,9 @@ final class Chunks implements RecordSink {
         options.put("min_insert_block_size_rows", Integer.toString(USUAL_BYTES));
         options.put("format_csv_delimiter", String.valueOf(layout.delimiter()));
         options.put("input_format_csv_trim_whitespaces", layout.padded() ? "1" : "0");
+        options.put(
+                "input_format_csv_allow_whitespace_or_tab_as_delimiter",
+                Character.isWhitespace(layout.delimiter()) ? "1" : "0");
         // A field that is new must be learnt first, or it would be lost.
         options.put("input_format_skip_unknown_fields", setting.sql().takesAllFields() ? "0" : "1");
         options.put(

@@ -42,20 +42,27 @@ record Mapping(List<Pair> pairs) {
         var mapping = spec.mapColumns() == LoadSpec.MapColumns.BY_NAME
                 ? byName(result, target, spec.nulls())
                 : byPosition(result, target, spec.nulls());
-        // Without SQL of its own, a load takes the fields that the table has.
+
         var homeless = result.stream()
                 .filter(column ->
                         mapping.pairs.stream().noneMatch(pair -> pair.from().equals(column)))
                 .map(Column::name)
                 .toList();
-        if (mapping.pairs.isEmpty() || (spec.sql() != null && !homeless.isEmpty())) {
+        // Without SQL, fields that the table lacks are left out, unless one may be meant for a column that stays empty.
+        boolean fillsAll = target.columns().stream()
+                .allMatch(column -> mapping.columns().contains(column)
+                        || target.withDefault().contains(column.name()));
+        if (mapping.pairs.isEmpty() || (!homeless.isEmpty() && (spec.sql() != null || !fillsAll))) {
             throw new TarnException(
                     ErrorCode.UNKNOWN_COLUMN,
-                    "%s has no column for %.500s. Its columns are %.500s. Rename with AS, add the column, or set 'map_columns: by_position'."
+                    "%s has no column for %.500s. Its columns are %.500s. Choose and rename in 'sql', add the column, or set 'map_columns: by_position'.%s"
                             .formatted(
                                     target.name(),
                                     homeless,
-                                    target.columns().stream().map(Column::name).toList()));
+                                    target.columns().stream().map(Column::name).toList(),
+                                    spec.from().isDelimited()
+                                            ? " If lines stand above the header, set 'from.skip_lines'."
+                                            : ""));
         }
         if (mapping.pairs.stream().map(Pair::to).distinct().count() < mapping.pairs.size()) {
             throw new TarnException(

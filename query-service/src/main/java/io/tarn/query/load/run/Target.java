@@ -1,5 +1,7 @@
 package io.tarn.query.load.run;
 
+import static java.util.stream.Collectors.toSet;
+
 import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
 import io.tarn.common.stream.TableName;
@@ -9,6 +11,7 @@ import io.tarn.query.layer.Column;
 import io.tarn.query.load.type.Names;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * A table that rows are written to.
@@ -16,7 +19,8 @@ import java.util.Optional;
  * @param columns those that an INSERT can fill
  * @param views the materialized views that read it
  */
-public record Target(TableName name, String engine, List<Column> columns, List<TableName> views) {
+public record Target(
+        TableName name, String engine, List<Column> columns, Set<String> withDefault, List<TableName> views) {
     /** How staged rows get into a table exactly once. */
     enum Way {
         /** Their parts are moved, which takes them out of the stage in the same step. */
@@ -46,7 +50,7 @@ public record Target(TableName name, String engine, List<Column> columns, List<T
         var table = Quote.text(name.table());
         return clickHouse.rows("""
                         SELECT engine, arrayZip(dependencies_database, dependencies_table), (
-                            SELECT arraySort(groupArray((position, name, type))) FROM system.columns
+                            SELECT arraySort(groupArray((position, name, type, default_kind))) FROM system.columns
                             WHERE database = %1$s AND table = %2$s AND default_kind NOT IN ('MATERIALIZED', 'ALIAS'))
                         FROM system.tables WHERE database = %1$s AND name = %2$s""".formatted(database, table)).stream()
                 .findFirst()
@@ -58,6 +62,11 @@ public record Target(TableName name, String engine, List<Column> columns, List<T
                                 .map(column -> new Column(
                                         column.get(1).asText(), column.get(2).asText()))
                                 .toList(),
+                        row.get(2)
+                                .valueStream()
+                                .filter(column -> !column.get(3).asText().isEmpty())
+                                .map(column -> column.get(1).asText())
+                                .collect(toSet()),
                         row.get(1)
                                 .valueStream()
                                 .map(view -> new TableName(

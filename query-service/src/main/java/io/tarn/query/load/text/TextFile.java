@@ -60,8 +60,7 @@ public final class TextFile {
     }
 
     private void readTo(RecordSink sink, String place) throws IOException {
-        boolean delimited = from.format() == LoadSource.Format.CSV || from.format() == LoadSource.Format.TSV;
-        var layout = delimited ? layout() : Layout.JSON;
+        var layout = from.isDelimited() ? layout() : Layout.JSON;
         if (layout == null) {
             return;
         }

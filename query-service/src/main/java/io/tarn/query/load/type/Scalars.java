@@ -88,7 +88,9 @@ final class Scalars {
         var form = match(text, "%s(%s)?|\\d{9,10}%s".formatted(DAY, CLOCK.formatted(fraction), fraction));
         // Nanoseconds run out in these years.
         var reach = digits <= 6 ? "" : " AND left(%s, 4) BETWEEN '1678' AND '2261'".formatted(text);
-        return "parseDateTime64BestEffortOrNull(if(%s%s, %s, NULL), %d, %s)".formatted(form, reach, text, digits, zone);
+        // With no digits, the result would be a DateTime, and clamped.
+        return "parseDateTime64BestEffortOrNull(if(%s%s, %s, NULL), %d, %s)"
+                .formatted(form, reach, text, Math.max(1, digits), zone);
     }
 
     private static String within(String time, String first, String last) {
