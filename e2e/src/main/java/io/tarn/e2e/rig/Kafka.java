@@ -152,6 +152,7 @@ public final class Kafka implements AutoCloseable {
                 controller.quorum.voters=1@%1$s:%2$d
                 controller.listener.names=CONTROLLER
                 listeners=CONTROLLER://%1$s:%2$d,PLAINTEXT://%3$s,SASL_SSL://%4$s,SSL://%5$s
+                listener.security.protocol.map=CONTROLLER:PLAINTEXT,PLAINTEXT:PLAINTEXT,SASL_SSL:SASL_SSL,SSL:SSL
                 log.dirs=data
                 num.network.threads=1
                 num.io.threads=2

@@ -44,7 +44,7 @@ final class Attempt {
     private boolean inOrder;
 
     /**
-     * @param badRecords null for a quick attempt, which fails at the first and does not tell which it is
+     * @param whoHearsOfBad only in a careful attempt
      * @param limit of the records that are read of each part
      */
     Attempt(
@@ -52,13 +52,14 @@ final class Attempt {
             Rows rows,
             Map<String, ColumnType> inferred,
             @Nullable Target target,
-            @Nullable Consumer<Letter> badRecords,
+            Care care,
+            Consumer<Letter> whoHearsOfBad,
             long limit) {
         this.setting = setting;
         this.rows = rows;
-        this.badRecords = badRecords;
+        badRecords = care == Care.CAREFUL ? whoHearsOfBad : null;
         columns = switch (rows) {
-            case Rows.Text text -> textColumns(text, inferred, target);
+            case Rows.Text text -> textColumns(text, inferred, care, target);
             case Rows.Parquet parquet -> SourceColumn.ofTyped(parquet.columns(), setting);
             case Rows.Query query ->
                 SourceColumn.ofTyped(Scratch.describe(setting.tools().own(), query.added(), query.options()), setting);
@@ -160,11 +161,12 @@ final class Attempt {
         return landing == null ? counts.get(0).asLong() : landing.records();
     }
 
-    private List<SourceColumn> textColumns(Rows.Text text, Map<String, ColumnType> inferred, @Nullable Target target) {
+    private List<SourceColumn> textColumns(
+            Rows.Text text, Map<String, ColumnType> inferred, Care care, @Nullable Target target) {
         var declared = new LinkedHashMap<>(setting.declared());
         text.types().forEach((field, type) -> declared.put(field, ColumnType.parse(type)));
 
-        return SourceColumn.ofText(inferred, declared, !setting.spec().from().isDelimited(), setting, target);
+        return SourceColumn.ofText(inferred, declared, care, setting, target);
     }
 
     private List<Column> result() {

@@ -2,6 +2,7 @@ package io.tarn.query.load.run;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
 
 import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
@@ -27,6 +28,7 @@ final class Chunks implements RecordSink {
     private static final int USUAL_BYTES = 8 << 20;
     private static final Map<String, String> PARSING = Map.ofEntries(
             Map.entry("min_chunk_bytes_for_parallel_parsing", Integer.toString(1 << 20)),
+            Map.entry("input_format_json_read_bools_as_numbers", "0"),
             Map.entry("input_format_allow_errors_num", "0"),
             Map.entry("input_format_allow_errors_ratio", "0"),
             Map.entry("input_format_with_names_use_header", "0"));
@@ -36,6 +38,7 @@ final class Chunks implements RecordSink {
     private final List<SourceColumn> columns;
     private final @Nullable Consumer<Letter> badRecords;
     private final long firstRow;
+    private final boolean isOnlyPart;
     private final List<String> places = new ArrayList<>();
     private byte[] bytes = new byte[16 << 10];
     private int[] starts = new int[256];
@@ -52,11 +55,13 @@ final class Chunks implements RecordSink {
             String table,
             List<SourceColumn> columns,
             long firstRow,
+            boolean isOnlyPart,
             @Nullable Consumer<Letter> badRecords) {
         this.setting = setting;
         this.table = table;
         this.columns = columns;
         this.firstRow = firstRow;
+        this.isOnlyPart = isOnlyPart;
         this.badRecords = badRecords;
     }
 
@@ -133,7 +138,7 @@ final class Chunks implements RecordSink {
                                 .map(column -> Quote.name(column.field()) + " "
                                         + column.landed().type()),
                         Stream.of("_tarn_none Nullable(String)"))
-                : IntStream.range(0, layout.header().size()).mapToObj(at -> "c" + at + " Nullable(String)");
+                : cells();
         var format = json ? "JSONEachRow" : layout.syntax() + "WithNames";
         var statement = "INSERT INTO %s SELECT %s FROM input(%s) FORMAT %s"
                 .formatted(table, values, Quote.text(structure.collect(joining(", "))), format);
@@ -158,6 +163,13 @@ final class Chunks implements RecordSink {
         return Optional.empty();
     }
 
+    private Stream<String> cells() {
+        var types = columns.stream()
+                .collect(toMap(this::cell, column -> column.landed().type(), (first, _) -> first));
+        return IntStream.range(0, layout.header().size())
+                .mapToObj(at -> "c" + at + " " + types.getOrDefault("c" + at, "Nullable(String)"));
+    }
+
     private String cell(SourceColumn column) {
         return Names.find(column.field(), layout.header())
                 .map(name -> "c" + layout.header().indexOf(name))
@@ -167,6 +179,7 @@ final class Chunks implements RecordSink {
     private Map<String, String> options() {
         var options = new HashMap<>(PARSING);
         options.put("max_threads", "1");
+        options.put("input_format_parallel_parsing", isOnlyPart ? "1" : "0");
         options.put("min_insert_block_size_rows", Integer.toString(USUAL_BYTES));
         options.put("format_csv_delimiter", String.valueOf(layout.delimiter()));
         options.put("input_format_csv_trim_whitespaces", layout.padded() ? "1" : "0");

@@ -130,7 +130,7 @@ final class Landing {
     }
 
     private void fill(int part, Rows.Part text, @Nullable Consumer<Letter> badRecords) {
-        var chunks = new Chunks(setting, table, columns, firstRow(part), badRecords);
+        var chunks = new Chunks(setting, table, columns, firstRow(part), rowsByPart.length == 1, badRecords);
         var screen = new Screen(chunks, badRecords, limit);
         text.readTo(screen);
         chunks.flush();

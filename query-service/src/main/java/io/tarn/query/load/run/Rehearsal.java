@@ -57,7 +57,8 @@ public final class Rehearsal implements AutoCloseable {
         var existing =
                 Target.find(setting.scratch().clickHouse(), setting.table()).orElse(null);
         var bad = new ArrayList<Preview.BadRecord>();
-        var attempt = new Attempt(setting, rows, types, existing, letter -> bad.add(letter.shown()), RECORDS);
+        var attempt =
+                new Attempt(setting, rows, types, existing, Care.CAREFUL, letter -> bad.add(letter.shown()), RECORDS);
         var source = source(rows, types);
         if (limit > 0) {
             attempt.land();

@@ -20,11 +20,11 @@ import org.jspecify.annotations.Nullable;
  * @param landed the column that holds it as it came
  */
 record SourceColumn(String name, String field, Column landed, ColumnType type, Fit fit) {
-    /** Of text, in which every value lands as text and is then parsed. */
+    /** Of text. Its values land in a form that ClickHouse's parser cannot change, and are then converted. */
     static List<SourceColumn> ofText(
             Map<String, ColumnType> inferred,
             Map<String, ColumnType> declared,
-            boolean nests,
+            Care care,
             Setting setting,
             @Nullable Target target) {
         var types = new LinkedHashMap<>(inferred);
@@ -35,8 +35,11 @@ record SourceColumn(String name, String field, Column landed, ColumnType type, F
             if (setting.sql().takesAllFields() || setting.sql().spelling(field).isPresent()) {
                 var type = Names.find(field, declared.keySet()).isPresent()
                         ? known
-                        : suiting(field, known, setting, target);
-                var text = nests ? type.asText() : Scalar.TEXT;
+                        : suiting(field, known, care, setting, target);
+                var text = setting.spec().from().isDelimited() && !(type instanceof Scalar)
+                        ? Scalar.TEXT
+                        : type.asJson(
+                                leaf -> care == Care.HASTY && leaf.is("Int64|Float64") ? Scalar.FLOAT : Scalar.TEXT);
                 var landed = new Column(landedName(columns.size()), text.sql());
                 columns.add(new SourceColumn(
                         spelling(field, types.keySet(), setting),
@@ -71,14 +74,21 @@ record SourceColumn(String name, String field, Column landed, ColumnType type, F
     }
 
     /** What the SQL only passes on stays text until it meets its column, so no guess at its type can change it. */
-    private static ColumnType suiting(String field, ColumnType inferred, Setting setting, @Nullable Target target) {
+    private static ColumnType suiting(
+            String field, ColumnType inferred, Care care, Setting setting, @Nullable Target target) {
         var column = setting.columnFor(field, target).map(found -> ColumnType.parse(found.type()));
         if (column.isPresent()) {
-            return column.get().asText();
+            return column.get()
+                    .asJson(leaf ->
+                            care == Care.HASTY && leaf.is("U?Int(8|16|32|64)|Float64") ? number(leaf) : Scalar.TEXT);
         }
         return setting.sql().calculatesWith(field)
                 ? inferred
                 : inferred.withLeaves(leaf -> leaf.is("Nothing") ? Scalar.TEXT : leaf);
+    }
+
+    private static Scalar number(Scalar column) {
+        return column.is("Float64") ? Scalar.FLOAT : Scalar.INTEGER;
     }
 
     private static String spelling(String field, Collection<String> fields, Setting setting) {

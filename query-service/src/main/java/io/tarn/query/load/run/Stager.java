@@ -18,7 +18,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Brings a run's rows to where only the handover is left. It first tries the quick way, which tells no more than that
+ * Brings a run's rows to where only the handover is left. It first tries the quick ways, which tell no more than that
  * something is wrong. Then it looks at every record, for fields and types that are new and for the bad ones.
  */
 public final class Stager {
@@ -26,6 +26,9 @@ public final class Stager {
     private final @Nullable DeadLetters deadLetters;
     private final Consumer<String> news;
     private boolean hasJustCreatedTarget;
+
+    /** False once good records have failed a hasty attempt, as later ones are then likely to. */
+    private boolean mayHasten = true;
 
     /** @param types those inferred for a text's fields */
     public record Staged(
@@ -52,20 +55,20 @@ public final class Stager {
                 ? Inference.bySample(text, setting.sql())
                 : known;
         if (retry == null) {
-            try {
-                return setting.reading(() -> attempt(rows, first, window, false, null));
-            } catch (TarnException failure) {
-                if (!Faults.mayBeOfRecords(failure)) {
-                    throw failure;
-                }
+            var hasty = mayHasten && rows instanceof Rows.Text
+                    ? hopefully(rows, first, window, Care.HASTY)
+                    : Optional.<Staged>empty();
+            var quick = hasty.or(() -> hopefully(rows, first, window, Care.QUICK));
+            if (quick.isPresent()) {
+                mayHasten = hasty.isPresent();
+                return quick.get();
             }
         }
-        setting.scratch().endRun();
         dropIfJustCreated();
         var types = rows instanceof Rows.Text text && text.types().isEmpty()
                 ? Shape.widened(known, Inference.byAll(text, setting.sql()))
                 : known;
-        var staged = setting.reading(() -> attempt(rows, types, window, true, retry));
+        var staged = setting.reading(() -> attempt(rows, types, window, Care.CAREFUL, retry));
         types.forEach((field, type) -> {
             if (!known.isEmpty() && !type.equals(known.get(field))) {
                 news.accept("The field '%s' is now read as %s.".formatted(field, type.sql()));
@@ -74,12 +77,20 @@ public final class Stager {
         return staged;
     }
 
+    private Optional<Staged> hopefully(Rows rows, Map<String, ColumnType> types, Window window, Care care) {
+        try {
+            return Optional.of(setting.reading(() -> attempt(rows, types, window, care, null)));
+        } catch (TarnException failure) {
+            if (!Faults.mayBeOfRecords(failure)) {
+                throw failure;
+            }
+            setting.scratch().endRun();
+            return Optional.empty();
+        }
+    }
+
     private Staged attempt(
-            Rows rows,
-            Map<String, ColumnType> types,
-            Window window,
-            boolean careful,
-            DeadLetters.@Nullable Retry retry) {
+            Rows rows, Map<String, ColumnType> types, Window window, Care care, DeadLetters.@Nullable Retry retry) {
         var existing = setting.target();
         if (!setting.scratch().findDatabase()) {
             setting.scratch()
@@ -88,13 +99,14 @@ public final class Stager {
                             setting.table().namespace(), setting.spec().into().onCluster()));
             setting.scratch().findDatabase();
         }
-        boolean setsAside = careful && (retry != null || setting.spec().onError() == LoadSpec.OnError.DEAD_LETTER);
+        boolean setsAside =
+                care == Care.CAREFUL && (retry != null || setting.spec().onError() == LoadSpec.OnError.DEAD_LETTER);
         var mailbox = setsAside ? requireNonNull(deadLetters).mailbox(setting.scratch()) : null;
         Consumer<Letter> stop = letter -> {
             throw letter.asProblem();
         };
-        var attempt = new Attempt(
-                setting, rows, types, existing, careful ? requireNonNullElse(mailbox, stop) : null, Long.MAX_VALUE);
+        var attempt =
+                new Attempt(setting, rows, types, existing, care, requireNonNullElse(mailbox, stop), Long.MAX_VALUE);
         var stages = new Stages(setting.scratch());
         attempt.land();
         var written = new Written(0, 0);
@@ -103,7 +115,7 @@ public final class Stager {
                 && text.types().isEmpty()
                 && setting.declared().isEmpty())) {
             written = write(attempt, rows, existing, window, stages);
-        } else if (!careful) {
+        } else if (care != Care.CAREFUL) {
             throw Faults.suspicion();
         }
         long records = attempt.confirm();

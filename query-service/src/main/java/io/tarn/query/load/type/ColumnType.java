@@ -23,6 +23,9 @@ public sealed interface ColumnType {
     record Scalar(String name, List<String> arguments, boolean nullable) implements ColumnType {
         public static final Scalar TEXT = new Scalar("String", List.of(), true);
 
+        public static final Scalar INTEGER = of("Int64");
+        public static final Scalar FLOAT = of("Float64");
+
         /** Of a field that has only been seen as null. */
         public static final Scalar UNKNOWN = new Scalar("Nothing", List.of(), true);
 
@@ -117,16 +120,18 @@ public sealed interface ColumnType {
         }
     }
 
-    /** The same nesting, in which every value is text. ClickHouse parses that without changing a digit. */
-    default ColumnType asText() {
+    /** The same nesting as JSON has it, in which the keys of maps are text. */
+    default ColumnType asJson(UnaryOperator<Scalar> leaf) {
         return switch (this) {
-            case Scalar _ -> Scalar.TEXT;
-            case ArrayOf array -> new ArrayOf(array.element().asText());
-            case MapOf map -> new MapOf(Scalar.TEXT.nullable(false), map.value().asText());
+            case Scalar scalar -> leaf.apply(scalar);
+            case ArrayOf array -> new ArrayOf(array.element().asJson(leaf));
+            case MapOf map -> new MapOf(Scalar.TEXT.nullable(false), map.value().asJson(leaf));
             case TupleOf tuple ->
                 new TupleOf(
                         tuple.names(),
-                        tuple.elements().stream().map(ColumnType::asText).toList());
+                        tuple.elements().stream()
+                                .map(element -> element.asJson(leaf))
+                                .toList());
         };
     }
 

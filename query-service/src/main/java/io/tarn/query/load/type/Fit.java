@@ -32,7 +32,7 @@ public record Fit(String value, String misfit) {
         return new Rules(nulls, false, 0).fit(expression, from, to);
     }
 
-    /** For text as it came from a file or topic, which must also be UTF-8. */
+    /** For a field as it came from a file or topic: text, which must be UTF-8, or a number that was read as a float. */
     public static Fit parsing(String expression, ColumnType from, ColumnType to) {
         return new Rules(Nulls.KEEP, true, 0).fit(expression, from, to);
     }
@@ -59,7 +59,7 @@ public record Fit(String value, String misfit) {
                         Quote.text("' of '%s' does not fit its type, %s".formatted(column, type)));
     }
 
-    private record Rules(Nulls nulls, boolean checksUtf8, int depth) {
+    private record Rules(Nulls nulls, boolean isParsing, int depth) {
         Fit fit(String x, ColumnType from, ColumnType to) {
             return switch (to) {
                 case Scalar scalar when from instanceof Scalar source -> scalar(x, source, scalar);
@@ -82,6 +82,12 @@ public record Fit(String value, String misfit) {
             if (to.is("Nothing")) {
                 return new Fit("NULL", "isNotNull(" + given + ")");
             }
+            if (isParsing && from.equals(Scalar.FLOAT)) {
+                var exact = to.equals(Scalar.FLOAT)
+                        ? "isFinite(%1$s)"
+                        : "abs(%1$s) < 9007199254740992 AND %1$s = trunc(%1$s)";
+                return new Fit(cast(given, to), ("ifNull(NOT (" + exact + "), 0)").formatted(given));
+            }
             if (!to.canBeNull()) {
                 return new Fit(
                         cast(to.is("JSON") && from.is("String") ? "ifNull(" + given + ", '{}')" : given, to), NEVER);
@@ -92,7 +98,7 @@ public record Fit(String value, String misfit) {
             var converted = cast(alwaysFits ? x : Scalars.orNull(x, from, to), to.nullable(true));
             var misfit = any(Stream.of(
                     alwaysFits ? NEVER : "(isNotNull(%s) AND isNull(%s))".formatted(x, converted),
-                    checksUtf8 && to.is("String") ? "ifNull(NOT isValidUTF8(%s), 0)".formatted(x) : NEVER,
+                    isParsing && to.is("String") ? "ifNull(NOT isValidUTF8(%s), 0)".formatted(x) : NEVER,
                     mayBeNull && !to.nullable() && nulls == Nulls.KEEP ? "isNull(" + x + ")" : NEVER));
             return new Fit(
                     to.nullable() && nulls == Nulls.KEEP
@@ -103,7 +109,7 @@ public record Fit(String value, String misfit) {
 
         private Fit array(String x, ColumnType from, ColumnType to) {
             var element = "_tarn_element" + depth;
-            var each = new Rules(nulls, checksUtf8, depth + 1).fit(element, from, to);
+            var each = new Rules(nulls, isParsing, depth + 1).fit(element, from, to);
             return new Fit(
                     "arrayMap(%s -> %s, %s)".formatted(element, each.value(), x),
                     each.misfit().equals(NEVER)

@@ -20,6 +20,9 @@ final class Scalars {
         if (from.is("U?Int\\d+|Bool") && to.is("U?Int\\d+|Float\\d+")) {
             return accurate(x, to);
         }
+        if (from.is("DateTime(64)?") && to.is("DateTime(64)?")) {
+            return instant(x, from, to);
+        }
         var text = text(x, from, to);
         return switch (to.name().replaceFirst("^(U?Int|B?Float|Enum)\\d+$", "$1")) {
             case "Int", "UInt" -> integer(text, to);
@@ -40,9 +43,7 @@ final class Scalars {
         if (from.is("String")) {
             return x;
         }
-        if (from.is("DateTime(64)?") && to.is("DateTime(64)?")) {
-            return "concat(toString(" + x + ", 'UTC'), 'Z')";
-        }
+
         if (from.is("Float64") && to.is("Decimal")) {
             // Arithmetic leaves noise in a float's last digits: 3 * 19.99 is 59.96999999999999.
             return "if(abs(%1$s - round(%1$s, %2$d)) <= abs(%1$s) * 1e-14, toString(round(%1$s, %2$d)), toString(%1$s))"
@@ -72,6 +73,16 @@ final class Scalars {
                 .formatted(text, match(text, "[-+]?\\d(\\.\\d{1,17})?[eE][-+]?[012]?\\d"));
         var digits = "[-+]?0*\\d{0,%d}(\\.\\d{0,%d}0*)?".formatted(to.number(0) - to.number(1), to.number(1));
         return accurate("if(%2$s AND match(%1$s, '[0-9]'), %1$s, NULL)".formatted(plain, match(plain, digits)), to);
+    }
+
+    private static String instant(String x, Scalar from, Scalar to) {
+        int digits = to.is("DateTime") ? 0 : to.number(0);
+        var inReach = to.is("DateTime")
+                ? within(x, "1970-01-01", "2106-02-07")
+                : digits > 6 ? within(x, "1678-01-01", "2262-01-01") : x;
+        return from.is("DateTime") || from.number(0) <= digits
+                ? inReach
+                : "if(toDateTime64(%1$s, %2$d) = %1$s, %3$s, NULL)".formatted(x, digits, inReach);
     }
 
     private static String day(String text, String first, String last) {

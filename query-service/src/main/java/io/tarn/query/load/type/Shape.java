@@ -198,11 +198,11 @@ public final class Shape {
             return Scalar.TEXT;
         }
         if (!fractional) {
-            return Scalar.of(beyondLong ? "Int128" : "Int64");
+            return beyondLong ? Scalar.of("Int128") : Scalar.INTEGER;
         }
         return beyondFloat
                 ? Scalar.of("Decimal", Integer.toString(DECIMAL_DIGITS), Integer.toString(fractionDigits))
-                : Scalar.of("Float64");
+                : Scalar.FLOAT;
     }
 
     private ColumnType object(boolean byMajority, int depth) {
