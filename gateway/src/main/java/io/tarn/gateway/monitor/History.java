@@ -63,7 +63,7 @@ public final class History {
     }
 
     /** After an hour, one sample of every five minutes stays, with their highest lag. */
-    void thin(Rounds.Round round) {
+    public void thin(Rounds.Round round) {
         round.conclude(sql -> {
             sql.update("""
                     DELETE FROM job_samples WHERE at < now() - interval '7 days'

@@ -33,7 +33,9 @@ public final class RunningQueries {
         times = Timer.builder("tarn.sql.query")
                 .description("Queries through the API")
                 .register(metrics);
-        Gauge.builder("tarn.sql.running", running, Map::size).register(metrics);
+        Gauge.builder("tarn.sql.running", running, Map::size)
+                .description("Queries under way")
+                .register(metrics);
     }
 
     public Future<Part> open(SqlEndpoints.Open open) {

@@ -21,19 +21,31 @@ public record WriterMetrics(
         Timer finds) {
 
     public static WriterMetrics register(MeterRegistry registry, MemoryBudget budget) {
-        Gauge.builder("tarn.writer.buffered.bytes", budget::used).register(registry);
+        Gauge.builder("tarn.writer.buffered.bytes", budget::used)
+                .description("Memory that rows take before they are written")
+                .register(registry);
+        var rows = counter("rows", "Rows taken").withRegistry(registry);
+        var bytes = counter("written.bytes", "Bytes of the files written").withRegistry(registry);
         return new WriterMetrics(
-                registry.counter("tarn.writer.rows", "kind", "change"),
-                registry.counter("tarn.writer.rows", "kind", "load"),
-                registry.counter("tarn.writer.written.bytes", "content", "data"),
-                registry.counter("tarn.writer.written.bytes", "content", "deletes"),
-                registry.counter("tarn.writer.spills"),
-                registry.counter("tarn.writer.index.builds"),
-                registry.counter("tarn.writer.compacted.rows"),
-                registry.counter("tarn.writer.expired.snapshots"),
-                registry.counter("tarn.writer.removed.orphans"),
-                registry.counter("tarn.writer.maintenance.failures"),
-                registry.timer("tarn.writer.commit"),
-                registry.timer("tarn.writer.find"));
+                rows.withTag("kind", "change"),
+                rows.withTag("kind", "load"),
+                bytes.withTag("content", "data"),
+                bytes.withTag("content", "deletes"),
+                counter("spills", "Buffers written before their commit").register(registry),
+                counter("index.builds", "Key indexes built from Parquet").register(registry),
+                counter("compacted.rows", "Rows rewritten by compaction").register(registry),
+                counter("expired.snapshots", "Snapshots expired").register(registry),
+                counter("removed.orphans", "Orphan files deleted").register(registry),
+                counter("maintenance.failures", "Maintenance that failed").register(registry),
+                Timer.builder("tarn.writer.commit")
+                        .description("Commits, with the writing of their files")
+                        .register(registry),
+                Timer.builder("tarn.writer.find")
+                        .description("Look-ups of stored rows")
+                        .register(registry));
+    }
+
+    private static Counter.Builder counter(String name, String description) {
+        return Counter.builder("tarn.writer." + name).description(description);
     }
 }
