@@ -28,10 +28,15 @@ public record OutsideReads(OutsideCatalogs catalogs, LakeDatabase database, Secr
 
     /** A table function that has this version, and no other. */
     String table(Version version) {
+        var snapshot = version.snapshot();
+        if (snapshot != null) {
+            // If the store refuses, ClickHouse could not say why.
+            withFiles(version.name(), snapshot::allManifests);
+        }
         var grant = new FileGrant(
                 version.name(),
                 version.metadata().uuid(),
-                version.snapshot() == null ? null : version.snapshot().snapshotId(),
+                snapshot == null ? null : snapshot.snapshotId(),
                 version.schema().schemaId(),
                 Instant.now().plus(GRANTED_FOR).getEpochSecond());
         var folder = database.catalogUrl().replaceFirst("/v1$", FileGrant.PATH) + grant.folder();
