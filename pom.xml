@@ -21,6 +21,7 @@
     <module>writer-service</module>
     <module>cdc-service</module>
     <module>query-service</module>
+    <module>console</module>
     <module>gateway</module>
     <module>cli</module>
     <module>e2e</module>

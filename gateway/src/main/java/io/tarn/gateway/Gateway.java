@@ -12,7 +12,7 @@ import io.vertx.core.VerticleBase;
 import io.vertx.core.http.HttpServer;
 import org.jspecify.annotations.Nullable;
 
-/** Tarn's HTTP API. */
+/** Tarn's HTTP API and web console. */
 public final class Gateway extends VerticleBase {
     private final ServiceContext services;
     private final Rounds rounds;
@@ -43,6 +43,7 @@ public final class Gateway extends VerticleBase {
         new MonitoringRoutes(services, alerts, locks).register(api);
         alerts.watch(rounds);
         Monitor.start(services, rounds);
+        Console.register(api.router());
         WarmUp.start(services);
         listening =
                 HttpPort.listen(services, services.settings().port(), "TARN_PORT", api.router(), Problems::unreadable);

@@ -119,12 +119,17 @@ reachable() {
   ((EUID != 0)) || setpriv --reuid=65534 --regid=65534 --clear-groups test -x "$1"
 }
 
-unpack_libchdb() {
-  local folder=$1 package=$2 sha256=$3 node
-  if ! type -P npm >/dev/null; then
-    node=$(from_conda nodejs=24.16.0)
-    PATH=$node:$PATH
+node_js() {
+  if type -P npm >/dev/null && fitting '^v(20\.(19|2[0-9])|22\.(1[2-9]|[2-9][0-9])|2[4-9])\.' node; then
+    return
   fi
+  from_conda nodejs=24.16.0
+}
+
+unpack_libchdb() {
+  local folder=$1 package=$2 sha256=$3 bin
+  bin=$(node_js)
+  PATH=$bin:$PATH
   mkdir "$folder"
   cd "$folder"
   npm pack --loglevel=error --no-update-notifier --ignore-scripts "$package" >/dev/null ||
@@ -154,6 +159,7 @@ case $1 in
   mysql-8.4) fitting ' Ver 8\.4\.' mysqld || from_conda mysql-server=8.4.2 ;;
   mysql-9.6) from_conda mysql-server=9.6.0 ;;
   mysql-client) from_conda mysql-client=8.4.2 ;;
+  node) node_js ;;
   prometheus) from_conda prometheus=2.34.0 ;;
   pyiceberg) from_conda pyiceberg=0.11.1 python=3.13 pyarrow=24.0.0 pymysql=1.2.0 cryptography=50.0.2 requests=2.34.2 ;;
   seaweedfs) from_conda seaweedfs=4.18 ;;

@@ -1,0 +1,17 @@
+import { execSync } from "node:child_process";
+import { defineConfig } from "@playwright/test";
+
+export default defineConfig({
+  testDir: "test",
+  outputDir: "target/playwright",
+  timeout: 300_000,
+  expect: { timeout: 20_000 },
+  reporter: "line",
+  use: {
+    baseURL: process.env.TARN_URL,
+    viewport: { width: 1280, height: 800 },
+    actionTimeout: 20_000,
+    screenshot: "only-on-failure",
+    launchOptions: { executablePath: process.env.CHROMIUM ?? execSync("command -v chromium").toString().trim() },
+  },
+});

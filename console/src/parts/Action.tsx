@@ -1,0 +1,69 @@
+import { Button } from "@mantine/core";
+import { modals } from "@mantine/modals";
+import { notifications } from "@mantine/notifications";
+import { useMutation } from "@tanstack/react-query";
+import { useNavigate } from "react-router";
+import { call } from "../api/client";
+import { queries, useIsAdmin } from "../api/hooks";
+import { FormLink } from "./layout";
+
+interface Props<T> {
+  children: string;
+  url: string;
+  method?: string;
+  /** What is lost or costs much. If given, the user is asked first. */
+  warning?: string;
+  /** The message on success, or what to do with the reply. */
+  done: string | ((reply: T) => void);
+  small?: boolean;
+}
+
+/** A button for an admin's call of the API. */
+export function Action<T>({ children: label, url, method = "POST", warning, done, small }: Props<T>) {
+  const action = useMutation({
+    mutationFn: () => call<T>(method, url),
+    onSuccess: (reply) => {
+      if (typeof done === "string") notifications.show({ color: "green", message: done });
+      else done(reply);
+      queries.invalidateQueries();
+    },
+    onError: ({ message }) => notifications.show({ color: "red", title: `${label} failed`, message, autoClose: false }),
+  });
+  const ask = () =>
+    modals.openConfirmModal({
+      title: `${label}?`,
+      children: warning,
+      labels: { confirm: label, cancel: "Cancel" },
+      confirmProps: { color: "red" },
+      onConfirm: () => action.mutate(),
+    });
+  return useIsAdmin() ? (
+    <Button
+      variant="default"
+      size={small ? "compact-xs" : "sm"}
+      loading={action.isPending}
+      onClick={warning ? ask : () => action.mutate()}
+    >
+      {label}
+    </Button>
+  ) : null;
+}
+
+/** Pause or resume, edit and delete, for the resource at a URL that is its page's too. */
+export function Upkeep({ url, state, deleting }: { url: string; state?: string; deleting: string }) {
+  const navigate = useNavigate();
+  const paused = state === "paused";
+  return (
+    <>
+      {state && (
+        <Action url={`${url}/${paused ? "resume" : "pause"}`} done={paused ? "Resumed." : "Paused."}>
+          {paused ? "Resume" : "Pause"}
+        </Action>
+      )}
+      <FormLink to={`${url}/edit`}>Edit</FormLink>
+      <Action method="DELETE" url={url} warning={deleting} done={() => navigate(url.slice(0, url.lastIndexOf("/")))}>
+        Delete
+      </Action>
+    </>
+  );
+}

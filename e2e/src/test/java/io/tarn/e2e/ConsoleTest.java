@@ -1,0 +1,43 @@
+package io.tarn.e2e;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tarn.e2e.rig.Commands;
+import io.tarn.e2e.rig.Mysql;
+import io.tarn.e2e.rig.Rig;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.Test;
+
+/** Runs the browser tests in {@code console/test}, which leave pictures in {@code console/target/screenshots}. */
+class ConsoleTest {
+    @Test
+    void aNewUserGetsFromNothingToAVerifiedLakeWithAGoldTable() {
+        var source = Rig.mysql().newDatabase();
+        source.execute(
+                "CREATE TABLE scratch (id INT PRIMARY KEY)",
+                "CREATE TABLE customers (id INT PRIMARY KEY, name VARCHAR(40))",
+                """
+                CREATE TABLE orders (id INT PRIMARY KEY, placed DATE, status ENUM('new', 'paid', 'shipped', 'returned'),
+                  total DECIMAL(10,2), tracking BIGINT, note VARCHAR(40))""",
+                """
+                INSERT INTO orders WITH RECURSIVE s(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM s WHERE n < 1000)
+                SELECT n, '2026-01-01' + INTERVAL n DIV 10 DAY, 1 + n % 4, 10, 9007199254740993, '<img src=x onerror=alert(1)>'
+                FROM s""");
+        try (var tarn = Rig.newTarn().start()) {
+            var link = Pattern.compile("/#login=\\S+").matcher(tarn.run("login").succeeded());
+            assertThat(link.find()).isTrue();
+            var browser = new ProcessBuilder(Rig.PROJECT.resolve("console/run").toString(), "test");
+            browser.environment()
+                    .putAll(Map.of(
+                            "TARN_URL", tarn.url(),
+                            "LOGIN_PATH", link.group(),
+                            "MYSQL_PORT", Integer.toString(source.server().port()),
+                            "MYSQL_USER", Mysql.USER,
+                            "MYSQL_PASSWORD", Mysql.PASSWORD,
+                            "MYSQL_DATABASE", source.name()));
+
+            assertThat(Commands.run(browser).succeeded()).contains("1 passed");
+        }
+    }
+}
