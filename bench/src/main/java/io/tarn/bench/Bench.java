@@ -75,6 +75,18 @@ public final class Bench implements Callable<Integer> {
     @Option(names = "--minio", description = "With --catalog, puts the warehouse on MinIO.")
     boolean minio;
 
+    @Option(names = "--cluster", description = "Also runs Tarn as five processes, one for each service.")
+    boolean cluster;
+
+    @Option(
+            names = "--spread",
+            arity = "0..1",
+            fallbackValue = "50",
+            paramLabel = "JOBS",
+            description = "Shows how 50 jobs, or as many as given, spread over three writers.")
+    @Nullable
+    Integer spread;
+
     @Option(names = "--help", usageHelp = true, description = "Shows this help.")
     boolean help;
 
@@ -103,6 +115,12 @@ public final class Bench implements Callable<Integer> {
             System.out.println(new CatalogRun(runs, scale.doubleValue()).measure(minio));
             return 0;
         }
+        if (spread != null) {
+            try (SpreadRun run = new SpreadRun()) {
+                System.out.println(run.measure(spread));
+            }
+            return 0;
+        }
         if (layers) {
             runLayers();
             return 0;
@@ -114,7 +132,10 @@ public final class Bench implements Callable<Integer> {
             try (Source source = new Source(workload.data, scale)) {
                 List<String> tables = source.warmUp(workload);
                 for (int run = 0; run < runs; run++) {
-                    runTarn(workload, source, tables);
+                    runTarn(workload, source, tables, false);
+                    if (cluster && !workload.phases.contains(Workload.Phase.RESTART)) {
+                        runTarn(workload, source, tables, true);
+                    }
                     runClickHouse(workload, source, tables);
                     runPeers(workload, source);
                 }
@@ -136,8 +157,8 @@ public final class Bench implements Callable<Integer> {
         System.out.println(GoldDelay.measure());
     }
 
-    private void runTarn(Workload workload, Source source, List<String> tables) throws IOException {
-        try (TarnRun tarn = new TarnRun(workload, source, tables, tls, mirror)) {
+    private void runTarn(Workload workload, Source source, List<String> tables, boolean clustered) throws IOException {
+        try (TarnRun tarn = new TarnRun(workload, source, tables, tls, mirror, clustered)) {
             for (Workload.Phase phase : workload.phases) {
                 note(tarn.measure(phase));
             }

@@ -7,6 +7,7 @@ import io.tarn.cli.server.PrivateFiles;
 import io.tarn.common.definition.Secret;
 import io.tarn.common.job.JobStatus;
 import io.tarn.common.service.ClickHouseSettings;
+import io.tarn.e2e.rig.Members;
 import io.tarn.e2e.rig.Mysql;
 import io.tarn.e2e.rig.Rig;
 import io.tarn.e2e.rig.TarnProcess;
@@ -17,9 +18,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** One run of a workload on a fresh Tarn with default settings, through its API. */
 final class TarnRun implements AutoCloseable {
@@ -32,11 +36,22 @@ final class TarnRun implements AutoCloseable {
     private final List<String> tables;
     private final boolean tls;
     private final boolean mirror;
-    private final TarnProcess tarn = new TarnProcess(Rig.newFolder("bench")).throughScript();
+    private final TarnProcess tarn;
+
+    /** Null for one JVM. */
+    private final @Nullable Members cluster;
+
+    private final Map<String, TarnProcess> processes = new LinkedHashMap<>();
 
     private record Cost(double seconds, double cpuSeconds) {}
 
     TarnRun(Workload workload, Source source, List<String> tables, boolean tls, boolean mirror) {
+        this(workload, source, tables, tls, mirror, false);
+    }
+
+    /** @param clustered whether each service gets a process of its own */
+    TarnRun(Workload workload, Source source, List<String> tables, boolean tls, boolean mirror, boolean clustered) {
+        tarn = (clustered ? Rig.newTarn() : new TarnProcess(Rig.newFolder("bench"))).throughScript();
         this.workload = workload;
         this.source = source;
         this.tables = tables;
@@ -45,7 +60,16 @@ final class TarnRun implements AutoCloseable {
         if (workload == Workload.PARTITIONED) {
             tarn.with(Rig.minio().warehouseSettings(Rig.newName("bench")));
         }
-        tarn.start();
+        cluster = clustered ? new Members(tarn, "gateway") : null;
+        processes.put("gateway", tarn);
+        if (cluster == null) {
+            tarn.start();
+        } else {
+            for (String service : List.of("catalog", "writer", "cdc", "query")) {
+                processes.put(service, cluster.add(service).throughScript());
+            }
+            cluster.start(processes.values().toArray(TarnProcess[]::new));
+        }
     }
 
     /** The snapshot comes first. */
@@ -141,7 +165,7 @@ final class TarnRun implements AutoCloseable {
                 .execute("SELECT MAX(id) DIV 1000 INTO @step FROM orders", "BEGIN", update, update, "COMMIT");
         long start = System.nanoTime();
         JobStatus status = tarn.start().api().sync(JOB);
-        Cost cost = new Cost((System.nanoTime() - start) / 1e9, cpuSeconds());
+        Cost cost = new Cost((System.nanoTime() - start) / 1e9, cpuSeconds(tarn));
         assertThat(status.tables().values()).as("the changes were applied").allMatch(table -> table.changes() >= 2000);
         return result(phase, check(source.loaded()), cost);
     }
@@ -157,18 +181,31 @@ final class TarnRun implements AutoCloseable {
     }
 
     private Measurement result(Workload.Phase phase, long rows, Cost cost) {
-        return new Measurement(workload, phase, Measurement.TARN, rows, cost.seconds(), cost.cpuSeconds());
+        return new Measurement(
+                workload,
+                phase,
+                cluster == null ? Measurement.TARN : "tarn-cluster",
+                rows,
+                cost.seconds(),
+                cost.cpuSeconds());
     }
 
     private Cost time(Runnable work) {
-        double cpu = cpuSeconds();
+        Map<String, Double> cpu = new LinkedHashMap<>();
+        processes.forEach((service, process) -> cpu.put(service, cpuSeconds(process)));
         long start = System.nanoTime();
         work.run();
-        return new Cost((System.nanoTime() - start) / 1e9, cpuSeconds() - cpu);
+        double seconds = (System.nanoTime() - start) / 1e9;
+        processes.forEach((service, process) -> cpu.merge(service, cpuSeconds(process), (then, now) -> now - then));
+        if (cluster != null) {
+            cpu.forEach((service, used) -> System.out.printf(Locale.ROOT, "  %s: %.1f s of CPU%n", service, used));
+        }
+        return new Cost(
+                seconds, cpu.values().stream().mapToDouble(Double::doubleValue).sum());
     }
 
-    /** Of Tarn, PostgreSQL and ClickHouse, with their children that have ended. */
-    private double cpuSeconds() {
+    /** With the embedded PostgreSQL and ClickHouse, and children that have ended. */
+    private static double cpuSeconds(TarnProcess tarn) {
         ProcessHandle jvm = tarn.process().toHandle();
         return Stream.concat(Stream.of(jvm), jvm.descendants())
                         .mapToLong(TarnRun::clockTicks)
@@ -189,7 +226,11 @@ final class TarnRun implements AutoCloseable {
 
     @Override
     public void close() throws IOException {
-        tarn.close();
+        if (cluster == null) {
+            tarn.close();
+        } else {
+            cluster.close();
+        }
         PrivateFiles.deleteTree(tarn.home());
     }
 }
