@@ -22,7 +22,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-/** Random changes, DDL, snapshot expiry and kills. {@code -Dseed=N} and {@code -Drounds=N} try other runs. */
+/** Random changes, DDL, compaction, snapshot expiry and kills. {@code -Dseed=N} and {@code -Drounds=N} try other runs. */
 class LayerPropertyTest {
     private static final long SEED = Long.getLong("seed", 1);
     private static final int ROUNDS = Integer.getInteger("rounds", 12);
@@ -43,11 +43,15 @@ class LayerPropertyTest {
             "shards2",
                     "SELECT 'u' AS shard, id, name, country AS n FROM @users UNION ALL SELECT 'c', id, name, toInt64(id) * 3000000000 FROM @countries",
             "spread2", "SELECT id, n, [name] AS names FROM @users ARRAY JOIN range(toUInt8(ifNull(country, 0))) AS n",
+            "pruned1", "SELECT id, day FROM @orders WHERE day < '2025-01-01'",
             "starred1", "SELECT * FROM @users"));
 
     private final Random random = new Random(SEED);
     private final Map<String, Integer> incremental = new TreeMap<>();
     private int columns;
+
+    /** Days before 1970 turn partition pruning off, so they come late. */
+    private boolean hasOldDays;
 
     @Test
     void everyLayerEqualsItsSqlAndEveryRollupEqualsMysql() {
@@ -63,6 +67,7 @@ class LayerPropertyTest {
                         shop, Map.of("tables", Map.of("orders", Map.of("partition", "/{day, year}")))))) {
             define(layers);
             for (int round = 0; round < ROUNDS; round++) {
+                hasOldDays = round >= ROUNDS * 2 / 3;
                 layers.change(changes(1 + random.nextInt(25)));
                 switch (round % 6) {
                     case 1 -> expireOldSnapshots(tarn, layers);
@@ -75,10 +80,17 @@ class LayerPropertyTest {
                         tarn.start();
                         layers.change();
                     }
+                    case 3, 5 -> {
+                        List.of("@orders", "@users", "#by_year", "#filtered1").forEach(layers::compact);
+                        layers.change(changes(3));
+                    }
                     default -> {}
                 }
                 SILVER.keySet().forEach(name -> count(name, layers.assertEqualsItsSql(name)));
                 layers.assertEqualsItsSql("free");
+                assertThat(layers.sql("SELECT id FROM #pruned1"))
+                        .containsExactlyInAnyOrderElementsOf(
+                                shop.query("SELECT id FROM orders WHERE day < '2025-01-01'"));
                 assertRollupsEqualMysql(layers, shop, "over_silver", "amount > 5 OR amount IS NULL");
                 assertRollupsEqualMysql(layers, shop, "over_partitions", "TRUE");
                 // This one falls behind, so it has to cross compactions and expired snapshots.
@@ -202,7 +214,11 @@ class LayerPropertyTest {
                                 order,
                                 user,
                                 status(),
-                                List.of("'1960-05-05'", "'2024-01-01'", "'2025-12-31'", "NULL")
+                                List.of(
+                                                hasOldDays ? "'1960-05-05'" : "'1999-05-05'",
+                                                "'2024-01-01'",
+                                                "'2025-12-31'",
+                                                "NULL")
                                         .get(random.nextInt(4)),
                                 random.nextInt(400));
         };

@@ -52,6 +52,10 @@ final class Layers implements AutoCloseable {
         job.sync();
     }
 
+    void compact(String table) {
+        api().call("POST", "/namespaces/" + named(table).replace(".", "/tables/") + "/compact", null);
+    }
+
     List<List<String>> sql(String sql) {
         return api().sql(named(sql)).text();
     }
