@@ -1,5 +1,7 @@
 package io.tarn.query.load.feed;
 
+import java.util.Optional;
+import java.net.URI;
 import io.tarn.query.clickhouse.ClickHouse;
 import io.tarn.query.layer.Column;
 import io.tarn.query.load.text.RecordSink;
@@ -14,7 +16,13 @@ public sealed interface Rows {
 
     interface Part {
         void readTo(RecordSink sink);
-    }
+
+/** For JSON Lines that ClickHouse might fetch itself. */
+default Optional<Link> link() { return Optional.empty(); }
+}
+
+/** A request that is signed for one version of one object, and for a few minutes. */
+record Link(URI url, Map<String, String> headers) {}
 
     /** @param types those that are known without looking at the records */
     record Text(List<Part> parts, long bytes, Map<String, String> types) implements Rows {}

@@ -30,6 +30,7 @@ final class Attempt {
 
     private final Setting setting;
     private final Rows rows;
+private final Care care;
     private final @Nullable Consumer<Letter> badRecords;
     private final List<SourceColumn> columns;
     private final Map<String, String> options = new HashMap<>();
@@ -57,9 +58,10 @@ final class Attempt {
             long limit) {
         this.setting = setting;
         this.rows = rows;
+this.care = care;
         badRecords = care == Care.CAREFUL ? whoHearsOfBad : null;
         columns = switch (rows) {
-            case Rows.Text text -> textColumns(text, inferred, care, target);
+            case Rows.Text text -> textColumns(text, inferred, target);
             case Rows.Parquet parquet -> SourceColumn.ofTyped(parquet.columns(), setting);
             case Rows.Query query ->
                 SourceColumn.ofTyped(Scratch.describe(setting.tools().own(), query.added(), query.options()), setting);
@@ -104,7 +106,7 @@ final class Attempt {
 
     void land() {
         if (landing != null) {
-            landing.fill(badRecords);
+            landing.fill(care, badRecords);
         }
     }
 
@@ -162,7 +164,7 @@ final class Attempt {
     }
 
     private List<SourceColumn> textColumns(
-            Rows.Text text, Map<String, ColumnType> inferred, Care care, @Nullable Target target) {
+            Rows.Text text, Map<String, ColumnType> inferred, @Nullable Target target) {
         var declared = new LinkedHashMap<>(setting.declared());
         text.types().forEach((field, type) -> declared.put(field, ColumnType.parse(type)));
 

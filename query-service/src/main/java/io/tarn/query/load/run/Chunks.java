@@ -1,5 +1,6 @@
 package io.tarn.query.load.run;
 
+import io.tarn.query.load.feed.Rows;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
@@ -33,7 +34,10 @@ final class Chunks implements RecordSink {
             Map.entry("input_format_allow_errors_ratio", "0"),
             Map.entry("input_format_with_names_use_header", "0"));
 
-    private final Setting setting;
+    private static final Map<String, String> ONE_PLAIN_REQUEST = Map.of("http_make_head_request", "0", "http_max_tries", "1", "max_http_get_redirects", "0",
+"enable_url_encoding", "0", "use_hive_partitioning", "0");
+
+private final Setting setting;
     private final String table;
     private final List<SourceColumn> columns;
     private final @Nullable Consumer<Letter> badRecords;
@@ -118,7 +122,24 @@ final class Chunks implements RecordSink {
         places.clear();
     }
 
-    /** Each has a row number, whether it landed or not. */
+    /**
+ * Has ClickHouse fetch the part, which spares Tarn the bytes. It may lack the right or the route to do so.
+ *
+ * @return how many rows landed
+ */
+long fetch(Rows.Link link) {
+var headers = link.headers().entrySet().stream().map(header -> Quote.text(header.getKey()) + " = " + Quote.text(header.getValue())).collect(joining(", "));
+var options = options();
+options.putAll(ONE_PLAIN_REQUEST);
+try {
+return setting.scratch().execute(insert(firstRow, "url(%s, 'JSONEachRow', %s, headers(%s))".formatted(Quote.text(link.url().toString()), structure(), headers)), options);
+} catch (TarnException _) {
+// Its message may quote the headers.
+throw Faults.suspicion();
+}
+}
+
+/** Each has a row number, whether it landed or not. */
     long sent() {
         return sent;
     }
@@ -129,19 +150,9 @@ final class Chunks implements RecordSink {
 
     /** An insert this small is one block, so one that fails leaves nothing. */
     private Optional<String> send(int from, int to) {
-        boolean json = layout.syntax() == Layout.Syntax.JSON;
-        var values = new StringJoiner(", ").add("%d + rowNumberInAllBlocks()".formatted(firstRow + sent + from));
-        columns.forEach(column -> values.add(json ? Quote.name(column.field()) : cell(column)));
-        var structure = json
-                ? Stream.concat(
-                        columns.stream()
-                                .map(column -> Quote.name(column.field()) + " "
-                                        + column.landed().type()),
-                        Stream.of("_tarn_none Nullable(String)"))
-                : cells();
-        var format = json ? "JSONEachRow" : layout.syntax() + "WithNames";
-        var statement = "INSERT INTO %s SELECT %s FROM input(%s) FORMAT %s"
-                .formatted(table, values, Quote.text(structure.collect(joining(", "))), format);
+boolean json = layout.syntax() == Layout.Syntax.JSON;
+var format = json ? "JSONEachRow" : layout.syntax() + "WithNames";
+var statement = insert(firstRow + sent + from, "input(%s) FORMAT %s".formatted(structure(), format));
         long written = setting.scratch().insert(statement, options(), out -> {
             // ClickHouse takes a leading semicolon for the statement's end, so a header comes first.
             out.write((json
@@ -163,7 +174,20 @@ final class Chunks implements RecordSink {
         return Optional.empty();
     }
 
-    private Stream<String> cells() {
+    private String insert(long row, String source) {
+var values = new StringJoiner(", ").add("%d + rowNumberInAllBlocks()".formatted(row));
+columns.forEach(column -> values.add(layout.syntax() == Layout.Syntax.JSON ? Quote.name(column.field()) : cell(column)));
+return "INSERT INTO %s SELECT %s FROM %s".formatted(table, values, source);
+}
+
+private String structure() {
+var fields = layout.syntax() == Layout.Syntax.JSON
+? Stream.concat(columns.stream().map(column -> Quote.name(column.field()) + " " + column.landed().type()), Stream.of("_tarn_none Nullable(String)"))
+: cells();
+return Quote.text(fields.collect(joining(", ")));
+}
+
+private Stream<String> cells() {
         var types = columns.stream()
                 .collect(toMap(this::cell, column -> column.landed().type(), (first, _) -> first));
         return IntStream.range(0, layout.header().size())

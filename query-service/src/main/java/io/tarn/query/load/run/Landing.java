@@ -1,5 +1,6 @@
 package io.tarn.query.load.run;
 
+import java.util.Optional;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -101,11 +102,11 @@ final class Landing {
     }
 
     /** @param badRecords null to fail at the first */
-    void fill(@Nullable Consumer<Letter> badRecords) {
+    void fill(Care care, @Nullable Consumer<Letter> badRecords) {
         Parallel.forEach(
                 rowsByPart.length, setting.scratch().mostAtOnce(setting.spec().parallelism()), part -> {
                     switch (rows) {
-                        case Rows.Text text -> fill(part, text.parts().get(part), badRecords);
+                        case Rows.Text text -> fill(part, text.parts().get(part), care, badRecords);
                         case Rows.Parquet parquet ->
                             note(part, fill(part, parquet.files().get(part)));
                         case Rows.Query query -> note(part, fill(query));
@@ -129,9 +130,11 @@ final class Landing {
         }
     }
 
-    private void fill(int part, Rows.Part text, @Nullable Consumer<Letter> badRecords) {
+    private void fill(int part, Rows.Part text, Care care, @Nullable Consumer<Letter> badRecords) {
         var chunks = new Chunks(setting, table, columns, firstRow(part), rowsByPart.length == 1, badRecords);
-        var screen = new Screen(chunks, badRecords, limit);
+        var link = care == Care.HASTY ? text.link() : Optional.<Rows.Link>empty();
+if (link.isPresent()) { note(part, chunks.fetch(link.get())); return; }
+var screen = new Screen(chunks, badRecords, limit);
         text.readTo(screen);
         chunks.flush();
         rowsByPart[part] = chunks.sent();

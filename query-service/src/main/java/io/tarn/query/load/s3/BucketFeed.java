@@ -185,9 +185,7 @@ public final class BucketFeed implements Feed {
         var parts = new ArrayList<Rows.Part>();
         for (int at = 0; at < objects.size(); ) {
             var group = leading(objects.subList(at, objects.size()), MOST_IN_PART, PART_BYTES);
-            parts.add(sink -> group.stream()
-                    .takeWhile(_ -> !sink.hasEnough())
-                    .forEach(object -> contents.readText(object, sink)));
+            parts.add(contents.text(group));
             at += group.size();
         }
         return parts;

@@ -1,5 +1,6 @@
 package io.tarn.query.load.s3;
 
+import java.util.Optional;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.tarn.common.definition.LoadSource;
@@ -30,16 +31,29 @@ record Contents(Store store, S3Path path, LoadSource from, ClickHouse clickHouse
     private static final int USUAL_FOOTER = 64 << 10;
     private static final int LONGEST_FOOTER = 12 << 20;
 
+private static final int LEAST_LINKED_BYTES = 1 << 20;
+
     private interface Reading<T> {
         T from(InputStream content) throws IOException;
     }
 
-    void readText(S3Object object, RecordSink sink) {
-        read(object, 0, content -> {
-            TextFile.read(path.url(object.key()), content, from, sink);
-            return sink;
-        });
-    }
+Rows.Part text(List<S3Object> objects) {
+return new Rows.Part() {
+@Override
+public void readTo(RecordSink sink) {
+objects.stream().takeWhile(_ -> !sink.hasEnough()).forEach(object -> read(object, 0, content -> {
+TextFile.read(path.url(object.key()), content, from, sink);
+return sink;
+}));
+}
+
+@Override
+public Optional<Rows.Link> link() {
+boolean isWorthIt = objects.size() == 1 && objects.getFirst().size() >= LEAST_LINKED_BYTES;
+return isWorthIt && !from.isDelimited() && from.encoding() == null ? Optional.of(store.link(path, objects.getFirst())) : Optional.empty();
+}
+};
+}
 
     Rows.ParquetFile parquet(S3Object object) {
         return new Rows.ParquetFile(path.url(object.key()), out -> read(object, 0, content -> content.transferTo(out)));

@@ -1,5 +1,8 @@
 package io.tarn.query.load.s3;
 
+import io.tarn.query.load.feed.Rows;
+import java.util.TreeMap;
+import java.net.URI;
 import static java.util.Objects.requireNonNullElse;
 
 import io.tarn.common.definition.S3Connection;
@@ -14,6 +17,9 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import software.amazon.awssdk.http.auth.aws.signer.AwsV4HttpSigner;
+import software.amazon.awssdk.http.SdkHttpRequest;
+import software.amazon.awssdk.http.SdkHttpMethod;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
 import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
 import software.amazon.awssdk.auth.credentials.DefaultCredentialsProvider;
@@ -30,7 +36,7 @@ import software.amazon.awssdk.services.sts.StsClient;
 import software.amazon.awssdk.services.sts.auth.StsAssumeRoleCredentialsProvider;
 import software.amazon.awssdk.services.sts.model.StsException;
 
-/** The S3 store of a connection. Only Tarn talks to it, so ClickHouse never learns its keys. */
+/** The S3 store of a connection. ClickHouse never learns its secret key. */
 public final class Store implements AutoCloseable {
     private static final String ONLY_READ = """
             {"Version": "2012-10-17", "Statement": [{"Effect": "Allow", "Resource": "arn:*:s3:::*", "Action":
@@ -108,8 +114,23 @@ public final class Store implements AutoCloseable {
                         .range(skippedBytes == 0 ? null : "bytes=" + skippedBytes + "-")));
     }
 
-    @Override
-    public void close() {
+    /** The signature goes in headers, which ClickHouse hides in its logs. It would show a signed URL. */
+Rows.Link link(S3Path path, S3Object object) {
+var url = URI.create(client.utilities().getUrl(request -> request.bucket(path.bucket()).key(object.key())).toString());
+var signed = AwsV4HttpSigner.create().sign(signing -> signing.identity(asking("the keys", credentials::resolveCredentials))
+.request(SdkHttpRequest.builder().method(SdkHttpMethod.GET).uri(url).putHeader("If-Match", object.eTag()).build())
+.putProperty(AwsV4HttpSigner.SERVICE_SIGNING_NAME, "s3")
+.putProperty(AwsV4HttpSigner.REGION_NAME, connection.region())
+.putProperty(AwsV4HttpSigner.DOUBLE_URL_ENCODE, false)
+.putProperty(AwsV4HttpSigner.NORMALIZE_PATH, false));
+var headers = new TreeMap<String, String>();
+signed.request().forEachHeader((name, values) -> headers.put(name, values.getFirst()));
+headers.remove("Host");
+return new Rows.Link(url, headers);
+}
+
+@Override
+public void close() {
         client.close();
     }
 

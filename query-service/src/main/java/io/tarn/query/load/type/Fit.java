@@ -37,10 +37,10 @@ public record Fit(String value, String misfit) {
         return new Rules(Nulls.KEEP, true, 0).fit(expression, from, to);
     }
 
-    /** True if any of the conditions is. */
+    /** True if any of the conditions is. Under OR and AND, ClickHouse would work out a conversion again for each use. */
     public static String any(Stream<String> conditions) {
         var possible = conditions.filter(condition -> !condition.equals(NEVER)).toList();
-        return possible.isEmpty() ? NEVER : "(" + String.join(" OR ", possible) + ")";
+        return possible.isEmpty() ? NEVER : "greatest(0, " + String.join(", ", possible) + ")";
     }
 
     /** SQL for the words that say what is wrong with the value of the expression. */
@@ -97,7 +97,7 @@ public record Fit(String value, String misfit) {
             boolean alwaysFits = from.bare().equals(to.bare()) || from.is("Nothing") || to.is("String");
             var converted = cast(alwaysFits ? x : Scalars.orNull(x, from, to), to.nullable(true));
             var misfit = any(Stream.of(
-                    alwaysFits ? NEVER : "(isNotNull(%s) AND isNull(%s))".formatted(x, converted),
+                    alwaysFits ? NEVER : "least(isNotNull(%s), isNull(%s))".formatted(x, converted),
                     isParsing && to.is("String") ? "ifNull(NOT isValidUTF8(%s), 0)".formatted(x) : NEVER,
                     mayBeNull && !to.nullable() && nulls == Nulls.KEEP ? "isNull(" + x + ")" : NEVER));
             return new Fit(
