@@ -44,6 +44,9 @@ public final class Bench implements Callable<Integer> {
     @Option(names = "--layers", description = "Measures silver and gold layers instead of replication.")
     boolean layers;
 
+    @Option(names = "--loads", description = "Measures loads from S3 and Kafka against ClickHouse alone.")
+    boolean loads;
+
     @Option(
             names = "--steady",
             arity = "0..1",
@@ -118,6 +121,12 @@ public final class Bench implements Callable<Integer> {
         if (spread != null) {
             try (SpreadRun run = new SpreadRun()) {
                 System.out.println(run.measure(spread));
+            }
+            return 0;
+        }
+        if (loads) {
+            try (LoadRun run = new LoadRun(scale.doubleValue(), runs)) {
+                System.out.println(run.measure());
             }
             return 0;
         }

@@ -11,8 +11,8 @@ import java.util.stream.IntStream;
 
 /** Finds the types of a text's fields. */
 final class Inference implements RecordSink {
-    private static final int SAMPLED_PARTS = 8;
-    private static final int SAMPLED_RECORDS = 8_000;
+    private static final int SAMPLED_PARTS = 4;
+    private static final int SAMPLED_RECORDS = 4_000;
 
     private final Shape shape = new Shape();
     private Layout layout = Layout.JSON;

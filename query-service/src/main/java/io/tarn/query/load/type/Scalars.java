@@ -104,9 +104,11 @@ final class Scalars {
                 .formatted(form, reach, text, Math.max(1, digits), zone);
     }
 
+    /** A NULL still carries a value, and a later cast fails if that is out of its range. */
     private static String within(String time, String first, String last) {
-        return "if(%1$s BETWEEN toDateTime64('%2$s', 0, 'UTC') AND toDateTime64('%3$s', 0, 'UTC'), %1$s, NULL)"
-                .formatted(time, first, last);
+        var nearest = "greatest(least(%s, toDateTime64('%s', 0, 'UTC')), toDateTime64('%s', 0, 'UTC'))"
+                .formatted(time, last, first);
+        return "if(%1$s = %2$s, %2$s, NULL)".formatted(time, nearest);
     }
 
     private static String zone(Scalar type, int argument) {
