@@ -155,6 +155,7 @@ case $1 in
   jdk-17) jdk 17 17.0.18 ;;
   maven | postgresql | libchdb) "$1" ;;
   minio) from_conda minio-server=2025.01.20.14.49.07 ;;
+  moto) from_conda moto=5.1.22 python=3.13 ;;
   mysql-8.0) from_conda mysql-server=8.0.33 ;;
   mysql-8.4) fitting ' Ver 8\.4\.' mysqld || from_conda mysql-server=8.4.2 ;;
   mysql-9.6) from_conda mysql-server=9.6.0 ;;
