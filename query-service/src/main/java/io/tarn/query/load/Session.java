@@ -13,6 +13,7 @@ import io.tarn.query.clickhouse.ClickHouse;
 import io.tarn.query.load.Progress.Pending;
 import io.tarn.query.load.feed.Delivery;
 import io.tarn.query.load.feed.Feed;
+import io.tarn.query.load.feed.NotYet;
 import io.tarn.query.load.feed.Position;
 import io.tarn.query.load.feed.Rows;
 import io.tarn.query.load.iceberg.TableFeed;
@@ -151,6 +152,9 @@ final class Session implements AutoCloseable {
             staged = stager().stage(rows, progress.types(), window, retry);
         } catch (TarnException failure) {
             throw noted(failure, source, window);
+        } catch (NotYet waiting) {
+            scratch.endRun();
+            throw waiting;
         }
         var pending = new Pending(
                 staged.handovers(),

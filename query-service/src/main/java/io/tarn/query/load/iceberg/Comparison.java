@@ -30,11 +30,17 @@ record Comparison(Lake lake, Version from, Version to) {
                 GROUP BY _tarn_hash HAVING sum(_tarn_sign) != 0)""".formatted("sipHash128(toString(tuple(%s)))".formatted(columns), rows, before(), lake.select(to));
     }
 
+    /** With the column's type, which a plain NULL lacks. */
+    private String emptyValue(NestedField column) {
+        return "(SELECT any(_tarn_new.%s) FROM (%s) AS _tarn_new WHERE 0)"
+                .formatted(Quote.name(column.name()), lake.select(to));
+    }
+
     private String before() {
         var columns = to.schema().columns().stream()
                 .map(column -> {
                     var old = from.schema().findField(column.fieldId());
-                    return (old == null ? "NULL" : "_tarn_old." + Quote.name(old.name())) + " AS "
+                    return (old == null ? emptyValue(column) : "_tarn_old." + Quote.name(old.name())) + " AS "
                             + Quote.name(column.name());
                 })
                 .collect(joining(", "));

@@ -7,6 +7,7 @@ import static java.util.Objects.requireNonNullElseGet;
 import io.tarn.common.definition.KafkaConnection;
 import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
+import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.kafka.admin.KafkaAdminClient;
 import io.vertx.kafka.admin.TopicDescription;
@@ -18,6 +19,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -56,14 +58,14 @@ public final class Brokers implements AutoCloseable {
     }
 
     public List<String> topics() {
-        return asking(() -> admin.listTopics().await()).stream().sorted().toList();
+        return asking(() -> answer(admin.listTopics())).stream().sorted().toList();
     }
 
     Optional<TopicDescription> describe(String topic) {
         return asking(() -> {
             try {
                 return Optional.ofNullable(
-                        admin.describeTopics(List.of(topic)).await().get(topic));
+                        answer(admin.describeTopics(List.of(topic))).get(topic));
             } catch (UnknownTopicOrPartitionException _) {
                 return Optional.empty();
             }
@@ -131,6 +133,15 @@ public final class Brokers implements AutoCloseable {
                     connection.tlsKey() == null ? "" : connection.tlsKey().clearText()));
         }
         return settings;
+    }
+
+    /** The admin client wraps its failures. */
+    private static <T> T answer(Future<T> reply) {
+        return reply.recover(failure -> Future.failedFuture(
+                        failure instanceof CompletionException
+                                ? requireNonNullElse(failure.getCause(), failure)
+                                : failure))
+                .await();
     }
 
     private static String quoted(String text) {

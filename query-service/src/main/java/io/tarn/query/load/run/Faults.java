@@ -14,7 +14,7 @@ final class Faults {
             "\\((CANNOT_PARSE_\\w+|CANNOT_READ_(ARRAY|MAP)_FROM_TEXT|CANNOT_CONVERT_TYPE|CANNOT_INSERT_NULL\\w+|INCORRECT_DATA"
                     + "|FUNCTION_THROW_IF\\w+|DECIMAL_OVERFLOW|ILLEGAL_DIVISION|VALUE_IS_OUT_OF_RANGE\\w+|ARGUMENT_OUT_OF_BOUND"
                     + "|BAD_ARGUMENTS|UNKNOWN_ELEMENT_OF_ENUM|TOO_LARGE_(STRING|ARRAY)_SIZE|ATTEMPT_TO_READ_AFTER_EOF|TOO_DEEP_RECURSION"
-                    + "|SIZES_OF_ARRAYS_DONT_MATCH|UNEXPECTED_DATA_AFTER_PARSED_VALUE|NOT_FOUND_COLUMN_IN_BLOCK|SYNTAX_ERROR)\\)$");
+                    + "|SIZES_OF_ARRAYS_DONT_MATCH|UNEXPECTED_DATA_AFTER_PARSED_VALUE|NOT_FOUND_COLUMN_IN_BLOCK)\\)$");
     private static final Pattern DETAILS = Pattern.compile(
             "(?s)(: while executing|: \\(at row|\\s*\\(at row|: While executing|[:.]? [Ii]n scope |\\nRow \\d).*");
     private static final Pattern HINT = Pattern.compile("Maybe you meant: \\[[^]]*]");

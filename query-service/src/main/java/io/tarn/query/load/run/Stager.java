@@ -108,14 +108,17 @@ public final class Stager {
         var attempt =
                 new Attempt(setting, rows, types, existing, care, requireNonNullElse(mailbox, stop), Long.MAX_VALUE);
         var stages = new Stages(setting.scratch());
-        attempt.land();
+
         var written = new Written(0, 0);
         if (!(rows instanceof Rows.Text text
                 && types.isEmpty()
                 && text.types().isEmpty()
                 && setting.declared().isEmpty())) {
             written = write(attempt, rows, existing, window, stages);
-        } else if (care != Care.CAREFUL) {
+        } else if (care == Care.CAREFUL) {
+            // No record has a field, so there is nothing for the SQL to read.
+            attempt.land();
+        } else {
             throw Faults.suspicion();
         }
         long records = attempt.confirm();
@@ -129,6 +132,7 @@ public final class Stager {
         var result = attempt.plan(window);
         var target = setting.spec().into().create() ? fitted(existing, result) : requireNonNull(existing);
         var mapping = Mapping.of(result, target, setting.spec());
+        attempt.land();
         attempt.sortOut(mapping, target);
         var stage = stages.write(target, mapping.columns(), mapping.select(attempt.query()), attempt.options());
         if (!(rows instanceof Rows.Query query)) {
