@@ -98,6 +98,10 @@ public record JobSpec(
             throw TarnException.invalid(
                     "'partition' is for Iceberg tables. For ClickHouse, give the table a 'create' with 'partition_by'.");
         }
+        if (clickHouse && formatVersion != null) {
+            throw TarnException.invalid("'format_version' is for Iceberg tables, and '%s' is ClickHouse. Leave it out."
+                    .formatted(destination));
+        }
         return clickHouse && mirror == null
                 ? Json.MAPPER.convertValue(
                         Json.MAPPER.<ObjectNode>valueToTree(this).set("mirror", Json.MAPPER.createObjectNode()),

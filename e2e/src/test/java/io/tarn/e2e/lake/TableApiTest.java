@@ -52,6 +52,12 @@ class TableApiTest {
     }
 
     @Test
+    void onlyIcebergTablesHaveAFormat() {
+        assertThatThrownBy(() -> Rig.tarn().replicate(shop, Map.of("destination", "clickhouse", "format_version", 3)))
+                .hasMessageContaining("'format_version' is for Iceberg tables");
+    }
+
+    @Test
     void listsAndDescribesTablesWithTheirPartitionsFilesAndSnapshots() {
         shop.execute("DELETE FROM t WHERE id = 1");
         job.sync();
