@@ -7,7 +7,6 @@ import io.tarn.common.json.Json;
 import io.tarn.common.problem.TarnException;
 import io.tarn.common.query.SqlEndpoints;
 import io.tarn.common.query.SqlRequest;
-import io.tarn.common.query.UsedSnapshot;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerResponse;
 import java.io.UncheckedIOException;
@@ -17,6 +16,10 @@ import java.util.UUID;
 /** A reply that is a query's result. It is sent as fast as the client takes it, and cancelled if the client leaves. */
 record QueryResult(Bus bus, SqlRequest request) {
     private static final String SNAPSHOTS_HEADER = "Tarn-Snapshots";
+    private static final String WARNINGS_HEADER = "Tarn-Warnings";
+
+    /** Clients and proxies refuse long headers. */
+    private static final int WARNINGS_IN_HEADER = 10;
 
     void sendTo(HttpServerResponse response) {
         var id = UUID.randomUUID();
@@ -32,6 +35,11 @@ record QueryResult(Bus bus, SqlRequest request) {
                 .setChunked(!part.last());
         if (!part.snapshots().isEmpty()) {
             response.putHeader(SNAPSHOTS_HEADER, header(part.snapshots()));
+        }
+        if (!part.warnings().isEmpty()) {
+            response.putHeader(
+                    WARNINGS_HEADER,
+                    header(part.warnings().stream().limit(WARNINGS_IN_HEADER).toList()));
         }
         try {
             while (!part.last()) {
@@ -49,9 +57,9 @@ record QueryResult(Bus bus, SqlRequest request) {
     }
 
     /** JSON in ASCII, whatever a table is called. */
-    private static String header(List<UsedSnapshot> snapshots) {
+    private static String header(List<?> entries) {
         try {
-            return Json.MAPPER.writer().with(JsonWriteFeature.ESCAPE_NON_ASCII).writeValueAsString(snapshots);
+            return Json.MAPPER.writer().with(JsonWriteFeature.ESCAPE_NON_ASCII).writeValueAsString(entries);
         } catch (JsonProcessingException e) {
             throw new UncheckedIOException(e);
         }

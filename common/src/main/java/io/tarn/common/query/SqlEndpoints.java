@@ -22,5 +22,5 @@ public final class SqlEndpoints {
     public record Open(UUID id, SqlRequest request) {}
 
     /** @param snapshots what each {@code AS OF} of the query was answered from */
-    public record Part(Buffer bytes, boolean last, List<UsedSnapshot> snapshots) {}
+    public record Part(Buffer bytes, boolean last, List<UsedSnapshot> snapshots, List<String> warnings) {}
 }

@@ -72,6 +72,9 @@ class FarDatesTest {
             SELECT id FROM @t WHERE arrayExists(x -> x = {early:String}, [txt])      | 1
             SELECT arrayJoin([txt]) AS x FROM @t WHERE x = {early:String}            | 1800-01-01
             SELECT count() FROM @t WHERE day = {early:String}                        | 0
+            SELECT CAST([txt] AS Array(Date))[1] FROM @t WHERE id = 2                | 2020-02-02
+            SELECT CAST((txt, '1950-01-01') AS Tuple(String, Date32)).2 FROM @t WHERE id = 1 | 1950-01-01
+            SELECT id FROM @t WHERE day IN CAST(['2020-02-02'] AS Array(Date))       | 2
             SELECT {early:Date}                                                      | 1800-01-01
             SELECT {days:Array(Nullable(Date32))}[1]                                 | 1000-01-01
             SELECT {seconds:DateTime('UTC')}                                         | 2023-11-14 22:13:20
@@ -92,6 +95,9 @@ class FarDatesTest {
                 "CAST(txt AS Nullable(Date32))",
                 "CAST(txt, 'Nullable(DateTime)')",
                 "t.txt::Nullable(Date)",
+                "CAST([txt] AS Array(Nullable(Date32)))",
+                "['1000-01-01']::Array(Date32)",
+                "CAST(('1000-01-01', '1000-01-01'), 'Tuple(String, Date)')",
                 "toDateTime(txt)",
                 "toDateOrZero(txt)",
                 "toDateTime64OrNull(txt, 0)",

@@ -26,6 +26,7 @@ final class Cursor extends OutputStream {
     private @Nullable Promise<Part> asked;
     private Buffer part = Buffer.buffer();
     private List<UsedSnapshot> snapshots = List.of();
+    private List<String> warnings = List.of();
 
     /** @param first gets the first part */
     Cursor(Promise<Part> first) {
@@ -33,8 +34,9 @@ final class Cursor extends OutputStream {
     }
 
     /** Before the first byte. */
-    void name(List<UsedSnapshot> used) {
-        snapshots = used;
+    void describe(Queries.Answer answer) {
+        snapshots = answer.snapshots();
+        warnings = answer.warnings();
     }
 
     Part next() {
@@ -87,7 +89,7 @@ final class Cursor extends OutputStream {
     }
 
     private void hand(boolean last) {
-        requireNonNull(asked).complete(new Part(part, last, snapshots));
+        requireNonNull(asked).complete(new Part(part, last, snapshots, warnings));
         asked = null;
     }
 }

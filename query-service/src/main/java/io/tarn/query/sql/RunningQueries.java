@@ -73,7 +73,7 @@ public final class RunningQueries {
                         open.request().timeout().duration());
                 var answer = queries.start(open.request(), read)) {
             var reply = answer.reply();
-            cursor.name(answer.snapshots());
+            cursor.describe(answer);
             switch (open.request().format()) {
                 case JSON -> JsonText.copyAsDocument(reply, answer.snapshots(), answer.warnings(), cursor);
                 case JSONL -> JsonText.copyLines(reply, cursor);

@@ -1,9 +1,11 @@
 package io.tarn.query.syntax;
 
+import io.tarn.query.clickhouse.Quote;
 import io.tarn.query.syntax.Token.Kind;
 import io.tarn.query.syntax.Tokens.Span;
 import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 /**
  * ClickHouse clamps text that a date type cannot hold. So each conversion gives the true value, or else fails. Only
@@ -14,6 +16,10 @@ final class DateCalls {
             "(?i:to|parse)(?<type>Date|Date32|DateTime|DateTime32|DateTime64)(?<loose>BestEffort(US)?)?(?<otherwise>OrNull|OrZero|OrDefault)?");
     private static final Pattern CAST_TYPE = Pattern.compile(
             "(?i)(?:LowCardinality\\()?(?:Nullable\\()?(Date|Date32|DateTime|DateTime32|Timestamp)(?:\\('.*'\\))?\\)*");
+    private static final Pattern NESTED_TYPE =
+            Pattern.compile("(?is).*\\b(Array|Map|Tuple)\\b.*\\b(Date|Date32|DateTime|DateTime32|Timestamp)\\b.*");
+    private static final Pattern FAR_YEAR =
+            Pattern.compile("\\b(0\\d{3}|1[0-8]\\d\\d|19[0-6]\\d|2[1-9]\\d\\d|[3-9]\\d{3})[-/]\\d\\d?[-/]\\d");
     private static final Pattern MAKER = Pattern.compile("(make|YYYYMMDDTo)(Date|Date32|DateTime|DateTime64)");
     private static final Pattern GIVES_NO_TEXT = Pattern.compile(
             "(?i)(to(Date|StartOf|Monday|LastDay|TimeZone|U?Int)|parseDateTime|makeDate|now|today|yesterday).*|date_?trunc|date");
@@ -119,6 +125,26 @@ final class DateCalls {
             edits.replace(value, "toDateTime64(%s, 0)".formatted(edits.text(value)));
         } else if (date.matches()) {
             check(cast, value, date.group(1));
+        } else if (NESTED_TYPE.matcher(type).matches()) {
+            checkMembers(cast, value);
+        }
+    }
+
+    /** Whatever the members' types, a cast that clamps none keeps each far year of the text. */
+    private void checkMembers(Span cast, Span value) {
+        boolean mayBeFar = IntStream.range(value.start(), value.end())
+                .mapToObj(tokens::get)
+                .anyMatch(token ->
+                        token.isName() || FAR_YEAR.matcher(token.value()).find());
+        if (mayBeFar) {
+            var text = edits.operand(cast);
+            var years = "arraySort(extractAll(ifNull(toString(%s), ''), %s))";
+            var pattern = Quote.text(FAR_YEAR.pattern());
+            var checked =
+                    "if(throwIf(%s != %s, 'this cast would clamp a date inside an array, map or tuple. Convert each with toDate(text) or toDateTime64(text, 6), which take every year'), %s, %3$s)"
+                            .formatted(
+                                    years.formatted(edits.text(value), pattern), years.formatted(text, pattern), text);
+            edits.replace(cast, ifText(value, checked, text));
         }
     }
 
