@@ -2,13 +2,16 @@ package io.tarn.e2e.query;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import io.tarn.common.query.LayerStatus.Method;
 import io.tarn.common.query.LayerStatus.State;
+import io.tarn.common.state.StateCopy;
 import io.tarn.e2e.rig.Commands;
 import io.tarn.e2e.rig.Python;
 import io.tarn.e2e.rig.Rig;
 import io.tarn.e2e.rig.TarnProcess;
+import java.net.URI;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
@@ -17,6 +20,8 @@ import org.junit.jupiter.api.Test;
 
 class LayerInputsTest {
     private static final String ORDERS = "SELECT id, amount FROM @orders";
+    private static final String ENDLESS =
+            "SELECT toInt64(number) AS id FROM numbers(1000) WHERE sleepEachRow(0.5) = 0 SETTINGS max_block_size = 1";
 
     private final TarnProcess tarn = Rig.tarn();
     private Layers layers;
@@ -56,6 +61,30 @@ class LayerInputsTest {
 
         layers.change("UPDATE till SET total = 0");
         assertThat(layers.sql(totals)).containsExactly(List.of("75", "75", "0"));
+    }
+
+    @Test
+    void silverTablesMadeSideBySideShowOneCommit() {
+        layers.silver("stuck", List.of("amount"), ORDERS);
+        layers.silver("quick", List.of("id"), "SELECT id, total FROM @till WHERE id = 1");
+        var totals = "SELECT (SELECT sum(amount) FROM #stuck), (SELECT count() FROM @till), total FROM #quick";
+        layers.refresh("quick");
+        // This commit changes neither, so no snapshot of theirs names it.
+        layers.change("INSERT INTO till VALUES (2, 0)");
+        layers.refresh("stuck");
+        layers.refresh("quick");
+
+        layers.change("BEGIN; UPDATE orders SET amount = 20; UPDATE till SET total = 40; COMMIT");
+        layers.refresh("quick");
+
+        assertThat(layers.sql(totals)).containsExactly(List.of("30", "2", "30"));
+        assertThat(layers.sql("SELECT total FROM #quick")).containsExactly(List.of("40"));
+
+        layers.change("BEGIN; UPDATE orders SET amount = 25 * id; UPDATE till SET total = 75; COMMIT");
+        layers.refresh("stuck");
+        layers.refresh("quick");
+
+        assertThat(layers.sql(totals)).containsExactly(List.of("75", "2", "75"));
     }
 
     @Test
@@ -101,6 +130,24 @@ class LayerInputsTest {
     }
 
     @Test
+    void aKeyThatTakesTooLongToCheckIsLeftToTheBuild() {
+        layers.put("slow", Map.of("kind", "silver", "key", List.of("id"), "sql", ENDLESS, "paused", true));
+
+        assertThat(layers.status("slow").state()).isEqualTo(State.PAUSED);
+    }
+
+    @Test
+    void aLayerThatIsDeletedDuringItsBuildLeavesNoStagedLoad() {
+        var name = layers.id("slow");
+        layers.api().put("layers", name, Map.of("kind", "silver", "table", layers.named("#slow"), "sql", ENDLESS));
+        await().until(() -> !stagedLoads(name).isEmpty());
+
+        layers.api().delete("layers", name);
+
+        assertThat(stagedLoads(name)).isEmpty();
+    }
+
+    @Test
     void aTableThatOthersReadDoesNotMove() {
         layers.silver("copy", List.of("id"), ORDERS);
         layers.silver("reader", List.of("id"), "SELECT id FROM #copy");
@@ -125,6 +172,11 @@ class LayerInputsTest {
                         .body())
                 .contains(warning);
         assertThat(new Http(tarn)
+                        .sql(Map.of("sql", layers.named("SELECT tags FROM #lists"), "format", "csv"))
+                        .headers()
+                        .firstValue("Tarn-Warnings"))
+                .hasValueSatisfying(header -> assertThat(header).contains(warning));
+        assertThat(new Http(tarn)
                         .sql(Map.of("sql", layers.named("SELECT count(*) FROM #lists")))
                         .body())
                 .doesNotContain("warnings");
@@ -148,6 +200,12 @@ class LayerInputsTest {
         assertThat(python("#copy", "print(catalog.load_table(name).scan().to_arrow().to_pylist())"))
                 .contains(
                         "{'id': 1, 'v': [0.5], 'w': [0.5], 'rest': []}", "{'id': 2, 'v': None, 'w': None, 'rest': []}");
+    }
+
+    private List<List<String>> stagedLoads(String layer) {
+        try (var state = new StateCopy(URI.create(tarn.environment().get("TARN_POSTGRES_URL")))) {
+            return state.query("SELECT id FROM staged_loads WHERE stream = 'layer/%s'".formatted(layer));
+        }
     }
 
     private String python(String table, String program) {

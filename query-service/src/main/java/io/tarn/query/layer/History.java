@@ -35,6 +35,15 @@ public record History(Version now, Mark.Input reflected) {
                 .findFirst();
     }
 
+    /** The commit that made the rows that the layer reflects, as far as it is kept. */
+    Optional<Snapshot> lastReflectedChange() {
+        var commit = reflected.snapshot() == null ? null : now.metadata().snapshot(reflected.snapshot());
+        while (commit != null && isCompaction(commit)) {
+            commit = now.metadata().snapshot(commit.parentId());
+        }
+        return Optional.ofNullable(commit);
+    }
+
     /** The stretches in which rows changed, oldest first. */
     public List<Stretch> stretches() {
         if (hasSameRows()) {

@@ -17,9 +17,16 @@ import org.jspecify.annotations.Nullable;
  * @param table the name it was built under
  * @param definition the fingerprint of the definition that the table was built by
  * @param content changes whenever the rows may have
+ * @param before the last inputs that the earlier content reflected, if changes were applied to it
  */
 public record Mark(
-        String layer, TableName table, String definition, String content, Instant at, Map<String, Input> inputs) {
+        String layer,
+        TableName table,
+        String definition,
+        String content,
+        Instant at,
+        Map<String, Input> inputs,
+        @Nullable Map<String, Input> before) {
     /** @param identity a lake table's UUID, or a gold table's content */
     public record Input(String identity, @Nullable Long snapshot) {}
 
@@ -30,7 +37,8 @@ public record Mark(
                 layer.fingerprint(),
                 UUID.randomUUID().toString(),
                 Instant.now(),
-                inputs);
+                inputs,
+                null);
     }
 
     /** That of a silver table as of this snapshot. Empty for any other table's. */
@@ -50,6 +58,11 @@ public record Mark(
 
     /** For when the inputs have new snapshots, but the rows stay as they are. */
     public Mark movedTo(Map<String, Input> later) {
-        return new Mark(layer, table, definition, content, at, later);
+        return new Mark(layer, table, definition, content, at, later, before);
+    }
+
+    /** For when changes are applied to the rows. */
+    public Mark changedTo(Map<String, Input> later) {
+        return new Mark(layer, table, definition, UUID.randomUUID().toString(), Instant.now(), later, inputs);
     }
 }

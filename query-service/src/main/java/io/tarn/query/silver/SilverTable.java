@@ -118,7 +118,7 @@ public final class SilverTable implements Target {
             try (var reply = read(query, inputs.stepOptions())) {
                 rows = new KeyedChanges(open.stream(), open.table(), columns).applyAll(new RowBinary(reply));
             }
-            commit(open, rows == 0 ? old.movedTo(inputs.marks()) : Mark.fresh(layer, inputs.marks()));
+            commit(open, rows == 0 ? old.movedTo(inputs.marks()) : old.changedTo(inputs.marks()));
             return rows;
         });
     }
