@@ -122,6 +122,31 @@ class GoldTest {
         assertThat(layers.sql("SELECT n FROM #theirs")).containsExactly(List.of("5"));
     }
 
+    @Test
+    void aTableThatWasDroppedBetweenTwoUpdatesIsBuiltAgain() {
+        define("lost", "SELECT status, sum(amount) AS total FROM @orders GROUP BY status");
+        var change = "UPDATE orders SET amount = amount + 1 WHERE id = 1";
+        layers.change(change);
+        assertThat(layers.refresh("lost").lastRefresh().method()).isEqualTo(Method.INCREMENTAL);
+        layers.change(change);
+
+        new Http(Rig.tarn()).asClickHouseAdmin(layers.named("DROP TABLE #lost"));
+
+        assertThat(layers.assertEqualsItsSql("lost").lastRefresh().method()).isEqualTo(Method.REBUILD);
+    }
+
+    @Test
+    void droppingALayerDropsTheCopyThatAKilledInstanceLeft() {
+        var http = new Http(Rig.tarn());
+        var copy = "_tarn_aside.`%s @killed`".formatted(layers.id("gone"));
+        define("kept", "SELECT count() AS n FROM @orders");
+        http.asClickHouseAdmin("CREATE TABLE " + copy + layers.named(" CLONE AS #kept"));
+
+        layers.api().call("DELETE", "/layers/" + layers.id("gone") + "?drop=true", null);
+
+        assertThatThrownBy(() -> http.asClickHouseAdmin("DESCRIBE " + copy)).hasMessageContaining("UNKNOWN_TABLE");
+    }
+
     private void define(String name, String sql) {
         layers.put(name, Map.of("kind", "gold", "sql", sql, "refresh", "manual"));
         layers.refresh(name);

@@ -39,12 +39,11 @@ public final class Audit {
                 .getLong(0);
     }
 
+    /** A status alone shows at once, but is not worth making the reply wait for the disk. */
     public void end(long id, @Nullable Object body, int status) {
-        database.update(
-                "UPDATE audit SET body = $2, status = $3 WHERE id = $1",
-                id,
-                body == null ? null : storable(Json.write(body)),
-                status);
+        database.update("""
+                UPDATE audit SET body = $2::text, status = $3
+                WHERE id = $1 AND ($2::text IS NOT NULL OR set_config('synchronous_commit', 'off', true) = 'off')""", id, body == null ? null : storable(Json.write(body)), status);
     }
 
     /** Newest first. */

@@ -10,6 +10,7 @@ import io.tarn.query.clickhouse.ClickHouse;
 import io.tarn.query.clickhouse.Quote;
 import io.tarn.query.layer.Layer;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -53,6 +54,16 @@ final class Aside {
         table = Quote.name(layer.table());
         next = Quote.name(new TableName(GoldTables.ASIDE, layer.name() + suffix));
         last = Quote.name(new TableName(GoldTables.ASIDE, "other " + layer.name() + suffix));
+    }
+
+    /** Those of any instance. One that was killed leaves its own behind. */
+    static List<TableName> allOf(String layer, ClickHouse clickHouse) {
+        return clickHouse
+                .rows("SELECT name FROM system.tables WHERE database = %s AND splitByString(' @', name)[1] IN (%s, %s)"
+                        .formatted(Quote.text(GoldTables.ASIDE), Quote.text(layer), Quote.text("other " + layer)))
+                .stream()
+                .map(row -> new TableName(GoldTables.ASIDE, row.get(0).asText()))
+                .toList();
     }
 
     /** The table's name, for the caller to fill. */
@@ -124,16 +135,9 @@ final class Aside {
 
     private void dropThoseOfOthers() {
         cluster.confirm(LayerEndpoints.unit(layer));
-        clickHouse
-                .rows("""
-                        SELECT name FROM system.tables
-                        WHERE database = %s AND splitByString(' @', name)[1] IN (%s, %s) AND NOT endsWith(name, %s)""".formatted(
-                                Quote.text(GoldTables.ASIDE),
-                                Quote.text(layer),
-                                Quote.text("other " + layer),
-                                Quote.text(suffix)))
-                .forEach(row -> run("DROP TABLE IF EXISTS "
-                        + Quote.name(new TableName(GoldTables.ASIDE, row.get(0).asText()))));
+        allOf(layer, clickHouse).stream()
+                .filter(name -> !name.table().endsWith(suffix))
+                .forEach(name -> run("DROP TABLE IF EXISTS " + Quote.name(name)));
         droppedOthers = true;
     }
 

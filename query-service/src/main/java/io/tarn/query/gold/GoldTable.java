@@ -19,6 +19,7 @@ import io.tarn.query.layer.NeedsRebuild;
 import io.tarn.query.layer.Target;
 import io.tarn.query.syntax.Statement;
 import io.tarn.query.syntax.Tokens;
+import io.vertx.core.Future;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
@@ -73,9 +74,12 @@ public final class GoldTable implements Target {
     @Override
     public Optional<Mark> mark() {
         var swap = latest;
-        return swap != null && Instant.now().isBefore(swap.until())
-                ? Optional.of(swap.mark())
-                : tables.mark(layer.table()).filter(mark -> mark.layer().equals(layer.name()));
+        return swap != null && Instant.now().isBefore(swap.until()) ? Optional.of(swap.mark()) : storedMark();
+    }
+
+    @Override
+    public Optional<Mark> rememberedMark() {
+        return Optional.ofNullable(latest).map(Swap::mark);
     }
 
     @Override
@@ -118,6 +122,7 @@ public final class GoldTable implements Target {
             throw new NeedsRebuild(layer.whyNoCube());
         }
         cube.checkChangesStayInGroups();
+        var stored = Blocking.supply(this::storedMark);
         var source = layer.query().references().getFirst().name();
         var files = inputs.filesChangedSince(source, old);
         var version = inputs.version(source);
@@ -129,6 +134,7 @@ public final class GoldTable implements Target {
                         Groups.touchedBy(requireNonNull(inputs.stepsSince(old).get(source)), cube, inputs, clickHouse))
                 .orElse(null);
         if (groups == null) {
+            checkUnchanged(old, stored);
             keep(inputs, old);
             return 0;
         }
@@ -136,6 +142,7 @@ public final class GoldTable implements Target {
         var rows = direct.map(relation ->
                         layer.query().render(Map.of(layer.query().references().getFirst(), relation)))
                 .orElseGet(() -> inputs.pinned(Statement.parse(cube.groups(groups.inSource()))));
+        checkUnchanged(old, stored);
         return replace(
                 groups.inGold(),
                 rows,
@@ -168,6 +175,16 @@ public final class GoldTable implements Target {
     @Override
     public void close() {
         aside.close();
+    }
+
+    private Optional<Mark> storedMark() {
+        return tables.mark(layer.table()).filter(mark -> mark.layer().equals(layer.name()));
+    }
+
+    private static void checkUnchanged(Mark old, Future<Optional<Mark>> stored) {
+        if (stored.await().filter(mark -> mark.content().equals(old.content())).isEmpty()) {
+            throw new NeedsRebuild("its table was dropped or replaced");
+        }
     }
 
     private long replace(String groups, String rows, Map<String, String> options, Mark old, Mark mark) {

@@ -62,8 +62,14 @@ public final class GoldTables {
                 .toList();
     }
 
-    public void dropAllOf(String layer, Predicate<TableName> which) {
+    void dropAllOf(String layer, Predicate<TableName> which) {
         allOf(layer).stream().filter(which).forEach(name -> clickHouse.execute("DROP TABLE " + Quote.name(name)));
+    }
+
+    /** For a layer that no longer runs: its tables, and the copies of them. */
+    public void dropWithCopies(String layer) {
+        dropAllOf(layer, _ -> true);
+        Aside.allOf(layer, clickHouse).forEach(name -> clickHouse.execute("DROP TABLE IF EXISTS " + Quote.name(name)));
     }
 
     static String comment(Mark mark) {

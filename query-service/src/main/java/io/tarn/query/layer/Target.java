@@ -7,6 +7,11 @@ public interface Target extends AutoCloseable {
     /** Empty if the layer has no table. */
     Optional<Mark> mark();
 
+    /** The mark that this object last stored, if {@link #update} checks by itself that the table still has it. */
+    default Optional<Mark> rememberedMark() {
+        return Optional.empty();
+    }
+
     /** Fails if the name is someone else's. */
     void checkOwnership();
 

@@ -112,7 +112,7 @@ public final class Layers implements Worker {
     }
 
     public Nothing dropTable(String name) {
-        workshop.goldTables().dropAllOf(name, _ -> true);
+        workshop.goldTables().dropWithCopies(name);
         workshop.dropStagedLoads(name);
         return workshop.services().bus().call(CatalogEndpoints.PURGE_STREAM, Layer.stream(name));
     }

@@ -5,6 +5,7 @@ import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
 import io.tarn.common.query.LayerStatus.Method;
 import io.tarn.common.query.LayerStatus.Refresh;
+import io.tarn.common.service.Blocking;
 import io.tarn.query.lake.Lake;
 import io.tarn.query.layer.Inputs;
 import io.tarn.query.layer.Layer;
@@ -56,9 +57,8 @@ final class Refresher {
      */
     Optional<Refresh> refresh(Cause cause, Runnable onStart) {
         long start = System.nanoTime();
-        var old = target.mark().orElse(null);
-        boolean built = old != null && old.definition().equals(layer.fingerprint());
-        if (built && cause == Cause.DEFINED) {
+        if (cause == Cause.DEFINED
+                && target.mark().filter(this::isOfThisDefinition).isPresent()) {
             return Optional.empty();
         }
         var inputs = workshop.inputs(layer);
@@ -66,6 +66,11 @@ final class Refresher {
             throw Lake.unknown(inputs.missing().getFirst());
         }
         var volatility = Volatility.of(layer, inputs, workshop.functions());
+        var old = target.rememberedMark()
+                .filter(mark -> !inputs.haveSameRowsAs(mark))
+                .or(target::mark)
+                .orElse(null);
+        boolean built = old != null && isOfThisDefinition(old);
         if (old == null || !built || cause == Cause.REBUILD_ASKED) {
             var reason = old == null ? "it had no table" : built ? "a rebuild was asked for" : "its definition changed";
             onStart.run();
@@ -99,12 +104,22 @@ final class Refresher {
         }
     }
 
+    private boolean isOfThisDefinition(Mark mark) {
+        return mark.definition().equals(layer.fingerprint());
+    }
+
+    /** The writer keeps a snapshot that was just pinned, so the work need not wait for the hold. */
     private Optional<Refresh> holding(Inputs inputs, @Nullable Mark old, Supplier<Optional<Refresh>> work) {
         reflected = old == null ? Map.of() : old.inputs();
-        workshop.holds(layer.name()).add(Mark.snapshots(inputs.marks()).values(), LONGEST_HOLD);
-        var done = work.get();
-        reflected = inputs.marks();
-        return done;
+        var held = Blocking.run(() ->
+                workshop.holds(layer.name()).add(Mark.snapshots(inputs.marks()).values(), LONGEST_HOLD));
+        try {
+            var done = work.get();
+            reflected = inputs.marks();
+            return done;
+        } finally {
+            held.await();
+        }
     }
 
     private Optional<Refresh> update(Inputs inputs, Mark old, long start) {

@@ -88,8 +88,11 @@ final class RunningLayer {
         }
     }
 
+    /** A layer that does not follow commits minds them only while it may be waiting for an input. */
     void noteCommit() {
-        schedule.noteCommit();
+        if (layer.followsCommits() || history.isEmpty()) {
+            schedule.noteCommit();
+        }
     }
 
     void refresh(boolean full) {
@@ -177,8 +180,9 @@ final class RunningLayer {
     private void takeTurns() {
         try {
             while (!stopping) {
-                take(schedule.awaitTurn());
-                prepareIfQuiet();
+                var refresher = new Refresher(workshop, layer, target);
+                take(schedule.awaitTurn(), refresher);
+                followUp(refresher);
             }
         } catch (InterruptedException stopped) {
             LOG.debug("Layer {} stops", layer.name());
@@ -188,8 +192,7 @@ final class RunningLayer {
         }
     }
 
-    private void take(Schedule.Turn turn) {
-        var refresher = new Refresher(workshop, layer, target);
+    private void take(Schedule.Turn turn, Refresher refresher) {
         try {
             var done = workshop.database().reading(() -> refresher.refresh(turn.cause(), this::startWork));
             if (done.isPresent() || turn.cause() != Cause.DEFINED) {
@@ -204,17 +207,18 @@ final class RunningLayer {
             endWork();
             turn.outcome().fail(stopping ? schedule.stopped() : failed(TarnException.from(e)));
         }
-        refresher.releaseSnapshots();
     }
 
     /** The answer to the last refresh goes first, and so does a refresh that is due. */
-    private void prepareIfQuiet() throws InterruptedException {
+    private void followUp(Refresher refresher) throws InterruptedException {
         try {
             if (schedule.staysQuiet(PREPARE_AFTER)) {
                 target.prepare();
             }
         } catch (TarnException failure) {
             LOG.debug("Layer {} is not prepared for its next refresh", layer.name(), failure);
+        } finally {
+            refresher.releaseSnapshots();
         }
     }
 
