@@ -109,7 +109,8 @@ final class TarnRun implements AutoCloseable {
     Measurement importByClickHouse() throws IOException {
         Path folder = tarn.clickHouseFolder();
         ClickHouse engine = new ClickHouse(new ClickHouseSettings(
-                URI.create("http://%s:%d".formatted(Ports.LOOPBACK, Ports.remembered(folder))),
+                URI.create("http://" + Ports.LOOPBACK + ":"
+                        + Files.readString(folder.resolve("port")).strip()),
                 "tarn",
                 new Secret(PrivateFiles.secret(folder.resolve("password"))),
                 true));

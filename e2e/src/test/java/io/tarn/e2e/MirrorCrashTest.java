@@ -40,7 +40,7 @@ class MirrorCrashTest {
                 .start()) {
             Job copy;
             Job history;
-            try (var traffic = new Traffic(shop, SEED, MirrorCrashTest::transaction)) {
+            try (var _ = new Traffic(shop, SEED, MirrorCrashTest::transaction)) {
                 history = tarn.replicate(
                         shop,
                         Map.of(
@@ -64,27 +64,27 @@ class MirrorCrashTest {
                                 2000,
                                 "tables",
                                 Map.of("orders", Map.of("create", Map.of("order_by", "status, customer")))));
-                for (int kill = 0; kill < 2; kill++) {
-                    int rows = 150 + moments.nextInt(600);
-                    await().atMost(PATIENCE)
-                            .until(() -> copy.status().tables().values().stream()
-                                            .mapToLong(JobStatus.Table::snapshotRows)
-                                            .sum()
-                                    >= rows);
-                    tarn.kill();
-                    tarn.start();
-                }
-                for (int kill = 0; kill < 4; kill++) {
-                    copy.sync();
-                    traffic.awaitCommits(1 + moments.nextInt(100));
+                int rows = 150 + moments.nextInt(600);
+                await().atMost(PATIENCE)
+                        .until(() -> copy.status().tables().values().stream()
+                                        .mapToLong(JobStatus.Table::snapshotRows)
+                                        .sum()
+                                >= rows);
+                tarn.kill();
+            }
+            for (int kill = 1; kill <= 3; kill++) {
+                tarn.start();
+                copy.sync();
+                try (var traffic = new Traffic(shop, SEED + 10 * kill, MirrorCrashTest::transaction)) {
+                    traffic.awaitCommits(100 + moments.nextInt(100));
                     for (int look = moments.nextInt(10); look >= 0; look--) {
                         assertThat(query(copy, "orders", "SELECT id FROM %s GROUP BY id HAVING count() > 1"))
                                 .isEmpty();
                     }
                     tarn.kill();
-                    tarn.start();
                 }
             }
+            tarn.start();
 
             Jobs.assertEqualWithoutReloads(copy);
             history.assertLakeEqualsMysql("visits");

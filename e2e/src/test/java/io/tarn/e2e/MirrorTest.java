@@ -11,11 +11,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tarn.cli.client.ApiClient;
+import io.tarn.cli.server.Ports;
 import io.tarn.common.json.Json;
 import io.tarn.e2e.rig.Job;
 import io.tarn.e2e.rig.OutsideClickHouse;
 import io.tarn.e2e.rig.Rig;
 import io.tarn.e2e.rig.SourceDatabase;
+import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -275,6 +277,29 @@ class MirrorTest {
             shop.execute("DELETE FROM orders WHERE id = 1");
             job.sync();
             assertThat(idsOutside()).containsExactly("2", "3");
+        }
+    }
+
+    @Test
+    void aStatementWhoseAnswerIsLostCountsOnce() throws IOException {
+        var shop = Rig.mysql().newDatabase("CREATE TABLE t (n INT)", "INSERT INTO t VALUES (1), (1), (1), (1), (1)");
+        var options = toOutside("");
+        try (var relay = new Relay(outside.settings().url().getPort())) {
+            var relayed = new HashMap<>(outside.connectionDefinition());
+            relayed.put("url", "http://%s:%d".formatted(Ports.LOOPBACK, relay.port()));
+            api.put("connections", database, relayed);
+            relay.loseTheAnswerTo("FORMAT Native");
+            try (var job = Rig.tarn().replicate(shop, options)) {
+                job.sync();
+                for (var statement : List.of("FORMAT Native", "_tarn_step", "TRUNCATE TABLE")) {
+                    relay.loseTheAnswerTo(statement);
+                    shop.execute("DELETE FROM t WHERE n = 1 LIMIT 1; INSERT INTO t VALUES (2)");
+                    job.sync();
+                }
+                assertThat(relay.lostAnswers()).isEqualTo(4);
+                assertThat(outside.query("SELECT n, count() FROM %s.t GROUP BY n ORDER BY n".formatted(database)))
+                        .hasToString("[[1, 2], [2, 3]]");
+            }
         }
     }
 

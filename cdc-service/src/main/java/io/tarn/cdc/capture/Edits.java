@@ -77,7 +77,8 @@ final class Edits {
                     .warn(
                             target.source(),
                             "%s is gone from the catalog, so it is made again.".formatted(target.name()));
-            job.tables().add(target.role(), target.source(), target.name(), target.choices());
+            var choices = job.selection().choices(target.source(), target.choices());
+            job.tables().add(target.role(), target.source(), target.name(), choices);
         }
     }
 }

@@ -29,13 +29,23 @@ final class Server {
 
     /** What a user's profile must not change. Versions make a repeated write harmless, so deduplication stays out of it. */
     private static final Map<String, String> SETTINGS = Map.of(
-            "insert_deduplicate", "0",
-            "insert_null_as_default", "1",
-            "max_insert_threads", "1",
-            "max_partitions_per_insert_block", "0",
-            "max_table_size_to_drop", "0",
-            "max_execution_time", "0",
-            "allow_suspicious_low_cardinality_types", "1");
+            "insert_deduplicate",
+            "0",
+            "insert_null_as_default",
+            "1",
+            // Readers and merges settle versions anyway.
+            "optimize_on_insert",
+            "0",
+            "max_insert_threads",
+            "1",
+            "max_partitions_per_insert_block",
+            "0",
+            "max_table_size_to_drop",
+            "0",
+            "max_execution_time",
+            "0",
+            "allow_suspicious_low_cardinality_types",
+            "1");
 
     private final ClickHouse clickHouse;
     private final ClickHouse patient;
