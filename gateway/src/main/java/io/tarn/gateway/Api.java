@@ -10,11 +10,16 @@ import io.tarn.common.service.ServiceContext;
 import io.tarn.gateway.access.Audit;
 import io.tarn.gateway.access.Door;
 import io.tarn.gateway.access.Role;
+import io.tarn.gateway.openapi.Operation;
+import io.tarn.gateway.openapi.Operation.Access;
+import io.tarn.gateway.openapi.Operation.Form;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.ext.web.Router;
 import io.vertx.ext.web.RoutingContext;
 import io.vertx.ext.web.handler.BodyHandler;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -24,39 +29,27 @@ import org.slf4j.LoggerFactory;
 /**
  * The routes under {@code /api/v1}. Each handler runs on a virtual thread, so it may wait. What it returns is sent as
  * JSON; {@link Nothing} gives 204, and a {@link TarnException} a problem document.
- *
- * <p>Unless a route names its {@link Access}, viewers may GET, and all else takes an admin and is audited.
  */
-final class Api {
+final class Api implements Routes {
     static final int BODY_LIMIT_MIB = 4;
-    private static final int LOGIN_LIMIT_BYTES = 8 << 10;
-    private static final String ROOT = "/api/v1";
+    private static final int OPEN_LIMIT_BYTES = 8 << 10;
+    /** Their place in the router, ahead of the check of the caller. */
+    private static final int OPEN_ROUTES = -1_000;
+
+    static final String ROOT = "/api/v1";
     private static final Logger LOG = LoggerFactory.getLogger(Api.class);
 
     private final Router router;
     private final Door door;
     private final Audit audit;
+    private final List<Operation> operations = new ArrayList<>();
 
-    enum Access {
-        /** Changes nothing, so viewers may. */
-        READ,
-        /** Changes nothing, but is for admins only. */
-        ADMIN_READ,
-        /** For admins only, and audited. */
-        CHANGE
-    }
-
-    /** @param login the only handler that needs no caller */
-    Api(ServiceContext services, Door door, Function<ApiCall, Object> login) {
+    Api(ServiceContext services, Door door) {
         this.door = door;
         audit = new Audit(services.database());
         router = Router.router(services.vertx());
-        var probes = new Probes(services, () -> true);
-        Probes.PATHS.forEach(path -> router.get(path).handler(http -> probes.handle(http.request())));
-        router.route(ROOT + "/*").handler(Api::keepPrivate);
-        router.post(ROOT + "/login")
-                .handler(BodyHandler.create(false).setBodyLimit(LOGIN_LIMIT_BYTES))
-                .handler(http -> answer(http, login));
+        serve(new Probes(services, () -> true));
+        router.route(ROOT + "/*").order(OPEN_ROUTES).handler(Api::keepPrivate);
         router.route(ROOT + "/*").handler(this::authenticate);
         router.route(ROOT + "/*").handler(BodyHandler.create(false).setBodyLimit(BODY_LIMIT_MIB << 20));
         router.route().failureHandler(http -> Problems.reply(http, http.statusCode()));
@@ -64,29 +57,46 @@ final class Api {
                 .forEach(status -> router.errorHandler(status, http -> Problems.reply(http, status)));
     }
 
-    void get(String path, Function<ApiCall, Object> handler) {
-        route(HttpMethod.GET, path, Access.READ, handler);
+    @Override
+    public Registration route(HttpMethod method, String path, String summary) {
+        return new Registration(method, ROOT + path, summary, this::serve);
     }
 
-    void put(String path, Function<ApiCall, Object> handler) {
-        route(HttpMethod.PUT, path, Access.CHANGE, handler);
-    }
-
-    void post(String path, Function<ApiCall, Object> handler) {
-        route(HttpMethod.POST, path, Access.CHANGE, handler);
-    }
-
-    void delete(String path, Function<ApiCall, Object> handler) {
-        route(HttpMethod.DELETE, path, Access.CHANGE, handler);
-    }
-
-    void route(HttpMethod method, String path, Access access, Function<ApiCall, Object> handler) {
-        Function<ApiCall, Object> guarded = switch (access) {
-            case READ -> handler;
-            case ADMIN_READ -> call -> handler.apply(byAdmin(call));
-            case CHANGE -> call -> audited(call, () -> handler.apply(byAdmin(call)));
+    void serve(Operation operation, Function<ApiCall, Object> handler) {
+        operations.add(operation);
+        Function<ApiCall, Object> checked = call -> handler.apply(call.checked());
+        Function<ApiCall, Object> guarded = switch (operation.access()) {
+            case OPEN, READ -> checked;
+            case ADMIN_READ -> call -> checked.apply(byAdmin(call));
+            case CHANGE -> call -> audited(call, () -> checked.apply(byAdmin(call)));
         };
-        router.route(method, ROOT + path).handler(http -> answer(http, guarded));
+        var route = router.route(operation.method(), operation.path());
+        if (operation.access() == Access.OPEN) {
+            route.order(OPEN_ROUTES + operations.size())
+                    .handler(BodyHandler.create(false).setBodyLimit(OPEN_LIMIT_BYTES));
+        }
+        route.handler(http -> Blocking.run(() -> reply(http, guarded.apply(new ApiCall(http, operation))))
+                .onFailure(http::fail));
+    }
+
+    private void serve(Probes probes) {
+        for (var path : Probes.PATHS) {
+            router.get(path).handler(http -> probes.handle(http.request()));
+            var summary = switch (path) {
+                case "/metrics" -> "Gives Prometheus metrics.";
+                case "/health/live" -> "Answers while the process lives.";
+                case "/health/ready" -> "Answers 200 while the process can work, else 503.";
+                default -> "Answers 200 once the process can serve.";
+            };
+            var reply = path.equals("/metrics")
+                    ? new Operation.Reply(Form.TEXT, String.class)
+                    : new Operation.Reply(Form.ONE, Probes.Health.class);
+            operations.add(new Operation(HttpMethod.GET, path, summary, Access.OPEN, List.of(), null, List.of(reply)));
+        }
+    }
+
+    List<Operation> operations() {
+        return operations;
     }
 
     Router router() {
@@ -121,10 +131,6 @@ final class Api {
                 LOG.warn("Entry {} of the audit lacks its outcome: {}", entry, unrecorded.getMessage());
             }
         }
-    }
-
-    private static void answer(RoutingContext http, Function<ApiCall, Object> handler) {
-        Blocking.run(() -> reply(http, handler.apply(new ApiCall(http)))).onFailure(http::fail);
     }
 
     private static void reply(RoutingContext http, Object body) {

@@ -1,6 +1,5 @@
 package io.tarn.gateway;
 
-import io.tarn.common.bus.Nothing;
 import io.tarn.common.catalog.CatalogClients;
 import io.tarn.common.definition.CatalogRights;
 import io.tarn.common.definition.Secret;
@@ -14,13 +13,13 @@ import org.jspecify.annotations.Nullable;
 /** Makes, shows and revokes the named clients of the catalog. */
 final class CatalogClientRoutes {
     /** @param secret only in the reply that made it */
-    private record Shown(
+    private record CatalogClient(
             String name,
             List<String> read,
             List<String> write,
             Instant secretMade,
             @Nullable String secret) {
-        Shown(CatalogClients.Client client, @Nullable Secret secret) {
+        CatalogClient(CatalogClients.Client client, @Nullable Secret secret) {
             this(
                     client.name(),
                     client.rights().read(),
@@ -37,30 +36,36 @@ final class CatalogClientRoutes {
     }
 
     void register(Api api) {
-        api.get(
-                "/catalog-clients",
-                _ -> clients.all().stream()
-                        .map(client -> new Shown(client, null))
-                        .toList());
-        api.get("/catalog-clients/:name", call -> show(call.name(), null));
-        api.put(
-                "/catalog-clients/:name",
-                call -> show(
-                        call.name(),
-                        clients.put(call.name(), call.body(CatalogRights.class)).orElse(null)));
-        api.post(
-                "/catalog-clients/:name/rotate",
-                call -> show(call.name(), clients.replaceSecret(call.name()).orElse(null)));
-        api.delete("/catalog-clients/:name", call -> {
+        api.get("/catalog-clients", "Lists the named clients of the Iceberg catalog.")
+                .lists(
+                        CatalogClient.class,
+                        _ -> clients.all().stream()
+                                .map(client -> new CatalogClient(client, null))
+                                .toList());
+        api.get("/catalog-clients/:name", "Shows a client's rights.")
+                .returns(CatalogClient.class, call -> show(call.name(), null));
+        api.put("/catalog-clients/:name", "Makes a client, whose secret only this reply has, or sets its rights.")
+                .takes(CatalogRights.class)
+                .returns(
+                        CatalogClient.class,
+                        call -> show(
+                                call.name(),
+                                clients.put(call.name(), call.body(CatalogRights.class))
+                                        .orElse(null)));
+        api.post("/catalog-clients/:name/rotate", "Replaces a client's secret.")
+                .returns(
+                        CatalogClient.class,
+                        call -> show(
+                                call.name(), clients.replaceSecret(call.name()).orElse(null)));
+        api.delete("/catalog-clients/:name", "Revokes a client.").does(call -> {
             if (!clients.revoke(call.name())) {
                 throw missing(call.name());
             }
-            return Nothing.NOTHING;
         });
     }
 
-    private Shown show(String name, @Nullable Secret secret) {
-        return new Shown(clients.named(name).orElseThrow(() -> missing(name)), secret);
+    private CatalogClient show(String name, @Nullable Secret secret) {
+        return new CatalogClient(clients.named(name).orElseThrow(() -> missing(name)), secret);
     }
 
     private static TarnException missing(String name) {

@@ -3,11 +3,15 @@ package io.tarn.gateway;
 import com.fasterxml.jackson.databind.util.RawValue;
 import io.tarn.common.bus.Bus;
 import io.tarn.common.definition.ConnectionSpec;
+import io.tarn.common.job.SourceEndpoints;
+import io.tarn.common.json.Required;
 import io.tarn.common.problem.TarnException;
 import io.tarn.common.query.ClickHouseEndpoints;
 import io.tarn.common.service.ServiceContext;
 import io.tarn.common.state.Definitions;
 import io.tarn.common.stream.TableName;
+import io.tarn.gateway.openapi.Operation.Form;
+import io.tarn.gateway.openapi.Parameter;
 import org.jspecify.annotations.Nullable;
 
 /** Looks into the ClickHouse server behind a connection. */
@@ -18,7 +22,7 @@ final class ClickHouseRoutes implements ConnectionType {
     private final Bus bus;
     private final Definitions definitions;
 
-    record NewDatabase(String name, @Nullable String onCluster) {
+    record NewDatabase(@Required String name, @Nullable String onCluster) {
         NewDatabase {
             if (name == null || name.isBlank()) {
                 throw TarnException.invalid("the field 'name' is missing. Give it a value.");
@@ -37,29 +41,39 @@ final class ClickHouseRoutes implements ConnectionType {
     }
 
     @Override
-    public void register(Calls calls) {
-        calls.post("/test", call -> bus.call(ClickHouseEndpoints.TEST, call.name()));
-        calls.get("/databases", call -> bus.call(ClickHouseEndpoints.DATABASES, call.name()));
-        calls.post("/databases", call -> {
-            var wanted = call.body(NewDatabase.class);
-            return bus.call(
-                    ClickHouseEndpoints.CREATE_DATABASE,
-                    new ClickHouseEndpoints.NewDatabase(call.name(), wanted.name(), wanted.onCluster()));
-        });
-        calls.get(
-                "/databases/:database/tables",
-                call -> bus.call(
-                        ClickHouseEndpoints.TABLES,
-                        new ClickHouseEndpoints.InDatabase(call.name(), call.path("database"))));
-        calls.get(
-                "/databases/:database/tables/:table",
-                call -> bus.call(
-                        ClickHouseEndpoints.DESCRIBE, new ClickHouseEndpoints.InTable(call.name(), table(call))));
-        calls.get("/databases/:database/tables/:table/rows", this::sample);
+    public void register(Routes calls) {
+        calls.post("/test", TEST)
+                .returns(SourceEndpoints.Report.class, call -> bus.call(ClickHouseEndpoints.TEST, call.name()));
+        calls.get("/databases", DATABASES)
+                .lists(String.class, call -> bus.call(ClickHouseEndpoints.DATABASES, call.name()));
+        calls.post("/databases", "Makes a database in ClickHouse.")
+                .takes(NewDatabase.class)
+                .does(call -> {
+                    var wanted = call.body(NewDatabase.class);
+                    bus.call(
+                            ClickHouseEndpoints.CREATE_DATABASE,
+                            new ClickHouseEndpoints.NewDatabase(call.name(), wanted.name(), wanted.onCluster()));
+                });
+        calls.get("/databases/:database/tables", TABLES)
+                .lists(
+                        ClickHouseEndpoints.Table.class,
+                        call -> bus.call(
+                                ClickHouseEndpoints.TABLES,
+                                new ClickHouseEndpoints.InDatabase(call.name(), call.path("database"))));
+        calls.get("/databases/:database/tables/:table", "Shows a ClickHouse table.")
+                .returns(
+                        ClickHouseEndpoints.Table.class,
+                        call -> bus.call(
+                                ClickHouseEndpoints.DESCRIBE,
+                                new ClickHouseEndpoints.InTable(call.name(), table(call))));
+        calls.get("/databases/:database/tables/:table/rows", "Gives the first rows of a ClickHouse table.")
+                .with(Parameter.number(
+                        "limit", "How many: %d by default, and at most %d.".formatted(USUAL_ROWS, MOST_ROWS)))
+                .answers(Form.ONE, QueryResult.Rows.class, this::sample);
     }
 
     private Object sample(ApiCall call) {
-        int limit = (int) Math.min(MOST_ROWS, call.number("limit", USUAL_ROWS));
+        int limit = call.limit(MOST_ROWS, USUAL_ROWS);
         return new RawValue(
                 bus.call(ClickHouseEndpoints.SAMPLE, new ClickHouseEndpoints.Sample(call.name(), table(call), limit)));
     }

@@ -3,6 +3,7 @@ package io.tarn.gateway;
 import static io.tarn.common.state.Definitions.CONNECTIONS;
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.tarn.common.bus.Nothing;
 import io.tarn.common.definition.ClickHouseConnection;
 import io.tarn.common.definition.ConnectionSpec;
@@ -10,13 +11,17 @@ import io.tarn.common.definition.IcebergConnection;
 import io.tarn.common.definition.KafkaConnection;
 import io.tarn.common.definition.LayerSpec;
 import io.tarn.common.definition.LoadSpec;
+import io.tarn.common.definition.Plan;
 import io.tarn.common.definition.S3Connection;
 import io.tarn.common.job.JobEndpoints;
+import io.tarn.common.json.Json;
 import io.tarn.common.load.LoadEndpoints;
 import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
 import io.tarn.common.service.ServiceContext;
 import io.tarn.common.state.Definitions;
+import io.tarn.gateway.openapi.AnyOf;
+import io.tarn.gateway.openapi.Operation;
 import io.vertx.core.Future;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -27,7 +32,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -40,8 +44,20 @@ final class ConnectionRoutes {
     private final NameLocks locks;
     private final ServiceContext services;
     private final Map<String, ConnectionType> types = new HashMap<>();
-    private final Map<String, Map<String, Function<ApiCall, Object>>> handlersByCall = new HashMap<>();
+    private final Map<String, Map<String, Variant>> variantsByCall = new LinkedHashMap<>();
     private final List<Users<?>> users = new ArrayList<>();
+
+    /** @param status who uses it, by kind */
+    record Connection(
+            String name,
+
+            @AnyOf({ConnectionSpec.class, ConnectionSpec.BuiltIn.class})
+            JsonNode definition,
+
+            Map<String, List<String>> status) {}
+
+    /** A call as one type of connection answers it. */
+    private record Variant(Operation operation, Function<ApiCall, Object> handler) {}
 
     private record Users<T>(
             Definitions.Kind<T> kind,
@@ -55,37 +71,42 @@ final class ConnectionRoutes {
     }
 
     void register(Api api) {
-        add(api, ConnectionSpec.Mysql.TYPE, new MysqlRoutes(services));
-        add(api, ClickHouseConnection.TYPE, new ClickHouseRoutes(services));
-        add(api, IcebergConnection.TYPE, new IcebergRoutes(services.bus(), services.definitions()));
+        add(ConnectionSpec.Mysql.TYPE, new MysqlRoutes(services));
+        add(ClickHouseConnection.TYPE, new ClickHouseRoutes(services));
+        add(IcebergConnection.TYPE, new IcebergRoutes(services.bus(), services.definitions()));
         List.of(S3Connection.TYPE, KafkaConnection.TYPE)
-                .forEach(type -> add(api, type, new LoadSourceRoutes(services, type)));
+                .forEach(type -> add(type, new LoadSourceRoutes(services, type)));
         usedBy(
                 Definitions.JOBS,
                 job -> List.of(job.source(), job.destination()),
                 job -> JobRoutes.unlessDeleted(services.bus().request(JobEndpoints.RECONCILE, job)));
         usedBy(Definitions.LOADS, LoadSpec::connections, load -> services.bus().request(LoadEndpoints.RECONCILE, load));
         usedBy(Definitions.LAYERS, LayerSpec::catalogsNamed, _ -> Future.succeededFuture());
-        api.get("/connections", _ -> list());
-        api.get(ONE, call -> describe(call.name()));
-        api.put(ONE, call -> writing(call, () -> put(call.name(), call.body(ConnectionSpec.class))));
-        api.delete(ONE, call -> writing(call, () -> delete(call.name())));
+        api.get("/connections", "Lists the connections, by name.").lists(Connection.class, _ -> list());
+        api.get(ONE, "Shows a connection, and who uses it.").returns(Connection.class, call -> describe(call.name()));
+        api.put(ONE, "Logs in with a connection, and stores it.")
+                .takes(ConnectionSpec.class)
+                .returns(
+                        Connection.class,
+                        call -> writing(call, () -> put(call.name(), call.body(ConnectionSpec.class))));
+        api.delete(ONE, "Removes a connection that nothing uses.")
+                .does(call -> writing(call, () -> delete(call.name())));
+        api.post(ONE + "/plan", Resource.PLAN)
+                .takes(ConnectionSpec.class)
+                .returns(Plan.class, call -> writing(call, () -> plan(call)));
+        variantsByCall.values().forEach(variants -> serve(api, variants));
     }
 
     /** Serves the connections whose {@code type} has this name. */
-    private void add(Api api, String type, ConnectionType routes) {
+    private void add(String type, ConnectionType routes) {
         types.put(type, routes);
-        routes.register(new ConnectionType.Calls() {
-            @Override
-            public void get(String path, Function<ApiCall, Object> handler) {
-                handlers("GET", path, api::get).put(type, handler);
-            }
-
-            @Override
-            public void post(String path, Function<ApiCall, Object> handler) {
-                handlers("POST", path, api::post).put(type, handler);
-            }
-        });
+        routes.register((method, path, summary) -> new Registration(
+                method,
+                Api.ROOT + ONE + path,
+                summary,
+                (operation, handler) -> variantsByCall
+                        .computeIfAbsent(method + path, _ -> new TreeMap<>())
+                        .put(type, new Variant(operation, handler))));
     }
 
     /**
@@ -100,26 +121,27 @@ final class ConnectionRoutes {
         users.add(new Users<>(kind, connections, reconcile));
     }
 
-    private Map<String, Function<ApiCall, Object>> handlers(
-            String method, String path, BiConsumer<String, Function<ApiCall, Object>> route) {
-        return handlersByCall.computeIfAbsent(method + path, _ -> {
-            var byType = new TreeMap<String, Function<ApiCall, Object>>();
-            route.accept(ONE + path, call -> {
-                var type = definitions
-                        .connectionType(call.name())
-                        .orElseThrow(() -> Resource.missing(CONNECTIONS, call.name()));
-                var handler = byType.get(type);
-                if (handler == null) {
-                    throw TarnException.invalid("the connection '%s' is of type %s. Use this call on one of type %s."
-                            .formatted(call.name(), type, String.join(" or ", byType.keySet())));
-                }
-                return handler.apply(call);
-            });
-            return byType;
-        });
+    private void serve(Api api, Map<String, Variant> byType) {
+        api.serve(
+                byType.values().stream()
+                        .map(Variant::operation)
+                        .reduce(Operation::or)
+                        .orElseThrow(),
+                call -> {
+                    var type = definitions
+                            .connectionType(call.name())
+                            .orElseThrow(() -> Resource.missing(CONNECTIONS, call.name()));
+                    var variant = byType.get(type);
+                    if (variant == null) {
+                        throw TarnException.invalid(
+                                "the connection '%s' is of type %s. Use this call on one of type %s."
+                                        .formatted(call.name(), type, String.join(" or ", byType.keySet())));
+                    }
+                    return variant.handler().apply(call);
+                });
     }
 
-    private Object writing(ApiCall call, Supplier<Object> write) {
+    private <T> T writing(ApiCall call, Supplier<T> write) {
         if (ConnectionSpec.BUILT_IN.containsKey(call.name())) {
             throw TarnException.invalid(
                     "the name '%s' is reserved for Tarn's own connection. Choose another.".formatted(call.name()));
@@ -127,21 +149,30 @@ final class ConnectionRoutes {
         return locks.holding(CONNECTIONS, call.name(), write);
     }
 
-    private Resource put(String name, ConnectionSpec edit) {
+    private Plan plan(ApiCall call) {
+        var spec = definitions.keepingSecrets(call.name(), call.body(ConnectionSpec.class));
+        return Resource.plan(definitions.find(CONNECTIONS, call.name()), spec, () -> check(call.name(), spec));
+    }
+
+    private void check(String name, ConnectionSpec spec) {
         if (definitions
                 .connectionType(name)
-                .filter(type -> !type.equals(edit.typeName()))
+                .filter(type -> !type.equals(spec.typeName()))
                 .isPresent()) {
             requireUnused(name);
         }
-        var spec = definitions.keepingSecrets(name, edit);
         requireNonNull(types.get(spec.typeName())).logIn(spec);
+    }
+
+    private Connection put(String name, ConnectionSpec edit) {
+        var spec = definitions.keepingSecrets(name, edit);
+        check(name, spec);
         definitions.put(CONNECTIONS, name, spec);
         Future.join(users.stream()
                         .flatMap(kind -> dependants(kind, name).stream().map(kind.reconcile()))
                         .toList())
                 .await();
-        return new Resource(name, spec, status(name));
+        return describe(name, spec);
     }
 
     private Nothing delete(String name) {
@@ -163,20 +194,23 @@ final class ConnectionRoutes {
         });
     }
 
-    private List<Resource> list() {
+    private List<Connection> list() {
         return Stream.concat(
                         ConnectionSpec.BUILT_IN.keySet().stream().map(this::describe),
-                        definitions.list(CONNECTIONS).stream()
-                                .map(stored -> new Resource(stored.name(), stored.spec(), status(stored.name()))))
-                .sorted(Comparator.comparing(Resource::name))
+                        definitions.list(CONNECTIONS).stream().map(stored -> describe(stored.name(), stored.spec())))
+                .sorted(Comparator.comparing(Connection::name))
                 .toList();
     }
 
-    private Resource describe(String name) {
+    private Connection describe(String name) {
         var definition = Optional.<Object>ofNullable(ConnectionSpec.BUILT_IN.get(name))
                 .or(() -> definitions.connection(name))
                 .orElseThrow(() -> Resource.missing(CONNECTIONS, name));
-        return new Resource(name, definition, status(name));
+        return describe(name, definition);
+    }
+
+    private Connection describe(String name, Object definition) {
+        return new Connection(name, Json.MAPPER.valueToTree(definition), status(name));
     }
 
     /** Who uses the connection, by kind. */

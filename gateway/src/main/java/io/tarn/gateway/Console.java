@@ -21,7 +21,8 @@ final class Console {
                 .handler(files);
     }
 
-    private static void describe(RoutingContext http, String caching) {
+    /** Sets the headers of a page or one of its files, and passes the request on. */
+    static void describe(RoutingContext http, String caching) {
         http.response()
                 .putHeader(HttpHeaders.CACHE_CONTROL, caching)
                 .putHeader("Content-Security-Policy", POLICY)

@@ -26,9 +26,8 @@ public final class Gateway extends VerticleBase {
     @Override
     public Future<?> start() {
         var door = new Door(services);
-        var logins = new LoginRoutes(services, door);
-        var api = new Api(services, door, logins::logIn);
-        logins.register(api);
+        var api = new Api(services, door);
+        new LoginRoutes(services, door).register(api);
         new AccessRoutes(services).register(api);
         new CatalogClientRoutes(services).register(api);
         var locks = new NameLocks(services.cluster());
@@ -38,11 +37,13 @@ public final class Gateway extends VerticleBase {
         new TableRoutes(services).register(api);
         new LayerRoutes(services, locks).register(api);
         new LoadRoutes(services, locks).register(api);
-        api.get("/members", _ -> Roster.list(services.database()));
+        api.get("/members", "Lists the processes of a cluster, and their work.")
+                .lists(Roster.Listed.class, _ -> Roster.list(services.database()));
         var alerts = new Alerts(services);
         new MonitoringRoutes(services, alerts, locks).register(api);
         alerts.watch(rounds);
         Monitor.start(services, rounds);
+        new ApiDocs(api).register();
         Console.register(api.router());
         WarmUp.start(services);
         listening =

@@ -8,28 +8,29 @@ import io.tarn.common.outside.OutsideEndpoints;
 import io.tarn.common.state.Definitions;
 import io.tarn.common.stream.TableName;
 import java.util.List;
-import java.util.Map;
 
 /** Looks into the catalog behind an {@code iceberg} connection. */
 record IcebergRoutes(Bus bus, Definitions definitions) implements ConnectionType {
+    record Table(String name) {}
+
     @Override
     public void logIn(ConnectionSpec spec) {
         bus.call(OutsideEndpoints.LOG_IN, definitions.seal(spec));
     }
 
     @Override
-    public void register(Calls calls) {
-        calls.post(
-                "/test",
-                call -> isLake(call)
-                        ? new OutsideEndpoints.Abilities(true, true)
-                        : bus.call(OutsideEndpoints.TEST, call.name()));
-        calls.get("/databases", this::namespaces);
-        calls.get(
-                "/databases/:database/tables",
-                call -> tables(call).stream()
-                        .map(table -> Map.of("name", table))
-                        .toList());
+    public void register(Routes calls) {
+        calls.post("/test", TEST)
+                .returns(
+                        OutsideEndpoints.Abilities.class,
+                        call -> isLake(call)
+                                ? new OutsideEndpoints.Abilities(true, true)
+                                : bus.call(OutsideEndpoints.TEST, call.name()));
+        calls.get("/databases", DATABASES).lists(String.class, this::namespaces);
+        calls.get("/databases/:database/tables", TABLES)
+                .lists(
+                        Table.class,
+                        call -> tables(call).stream().map(Table::new).toList());
     }
 
     private List<String> namespaces(ApiCall call) {

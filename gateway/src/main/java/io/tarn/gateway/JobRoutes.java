@@ -5,37 +5,43 @@ import static io.tarn.common.state.Definitions.JOBS;
 
 import io.tarn.common.bus.Bus;
 import io.tarn.common.bus.Nothing;
-import io.tarn.common.catalog.CatalogEndpoints;
 import io.tarn.common.definition.ConnectionSpec;
 import io.tarn.common.definition.JobSpec;
+import io.tarn.common.definition.Plan;
+import io.tarn.common.job.HeldTable;
 import io.tarn.common.job.JobEndpoints;
 import io.tarn.common.job.JobStatus;
-import io.tarn.common.outside.OutsideEndpoints;
+import io.tarn.common.job.Verification;
 import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
 import io.tarn.common.query.MirrorEndpoints;
 import io.tarn.common.service.ServiceContext;
 import io.tarn.common.state.Definitions;
 import io.tarn.common.state.Events;
-import io.tarn.common.state.Leases;
 import io.tarn.common.state.StoredJob;
 import io.tarn.common.stream.Route;
-import io.tarn.common.stream.WriterEndpoints;
+import io.tarn.gateway.openapi.Parameter;
 import io.vertx.core.Future;
-import java.util.Map;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Defines and steers jobs. Each change is stored first, and cdc-service is then told to look again. */
 final class JobRoutes {
-    private static final int USUAL_EVENTS = 100;
+    private static final String ONE = "/jobs/:name";
+    private static final Parameter REPAIR = Parameter.flag("repair", "Mends what differs.");
 
     private final Bus bus;
     private final Definitions definitions;
     private final Events events;
-    private final Leases leases;
+    private final JobData data;
     private final NameLocks locks;
+
+    record Job(String name, JobSpec definition, JobStatus status) {}
+
+    record Preview(List<MirrorEndpoints.PlannedTable> tables) {}
 
     record VerifyOptions(boolean repair) {}
 
@@ -43,38 +49,56 @@ final class JobRoutes {
         bus = services.bus();
         definitions = services.definitions();
         events = services.events();
-        leases = services.leases();
+        data = new JobData(services);
         this.locks = locks;
     }
 
     void register(Api api) {
-        api.get(
-                "/jobs",
-                _ -> definitions.jobs().stream()
-                        .flatMap(this::describeUnlessDeleted)
-                        .toList());
-        api.get("/jobs/:name", call -> describe(job(call)));
-        api.put(
-                "/jobs/:name",
-                call -> locks.holding(JOBS, call.name(), () -> put(call.name(), complete(call.body(JobSpec.class)))));
-        api.delete("/jobs/:name", call -> locks.holding(JOBS, call.name(), () -> delete(job(call))));
-        api.post("/jobs/:name/preview", this::preview);
-        api.post("/jobs/:name/pause", call -> steer(call, name -> definitions.pause(JOBS, name)));
-        api.post("/jobs/:name/resume", call -> steer(call, name -> definitions.resume(JOBS, name)));
-        api.post(
-                "/jobs/:name/sync",
-                call -> bus.call(JobEndpoints.SYNC, job(call).name()));
-        api.post(
-                "/jobs/:name/verify",
-                call -> bus.call(
-                        JobEndpoints.VERIFY, new JobEndpoints.Verify(job(call).name(), repairs(call))));
-        api.post(
-                "/jobs/:name/tables/:table/reload",
-                call -> bus.call(
-                        JobEndpoints.RELOAD, new JobEndpoints.Reload(job(call).name(), call.path("table"))));
-        api.get(
-                "/jobs/:name/events",
-                call -> events.recent(JobEndpoints.stream(job(call).name()), limit(call)));
+        api.get("/jobs", "Lists the jobs, by name.")
+                .lists(
+                        Job.class,
+                        _ -> definitions.jobs().stream()
+                                .flatMap(this::describeUnlessDeleted)
+                                .toList());
+        api.get(ONE, "Shows a job's definition and status.").returns(Job.class, call -> describe(job(call)));
+        api.put(ONE, "Checks and stores a job, and starts it.")
+                .takes(JobSpec.class)
+                .returns(Job.class, call -> locked(call, () -> put(call.name(), complete(call.body(JobSpec.class)))));
+        api.delete(ONE, "Stops and removes a job.").with(Resource.PURGE).does(call -> locked(call, () -> delete(call)));
+        api.post(ONE + "/plan", Resource.PLAN).takes(JobSpec.class).returns(Plan.class, this::plan);
+        api.post(ONE + "/preview", "Shows the tables that a mirror would make, for the body or else the stored job.")
+                .mayTake(JobSpec.class)
+                .returns(Preview.class, this::preview);
+        api.post(ONE + "/pause", "Stops a job until it is resumed.")
+                .returns(JobStatus.class, call -> steer(call, name -> definitions.pause(JOBS, name)));
+        api.post(ONE + "/resume", "Lets a job go on where it stopped.")
+                .returns(JobStatus.class, call -> steer(call, name -> definitions.resume(JOBS, name)));
+        api.post(ONE + "/sync", "Answers once the destination holds all that the source had at the call.")
+                .returns(
+                        JobStatus.class,
+                        call -> bus.call(JobEndpoints.SYNC, job(call).name()));
+        api.post(ONE + "/verify", "Compares the destination with the source.")
+                .with(REPAIR)
+                .mayTake(VerifyOptions.class)
+                .returns(
+                        Verification.class,
+                        call -> bus.call(
+                                JobEndpoints.VERIFY,
+                                new JobEndpoints.Verify(job(call).name(), repairs(call))));
+        api.post(ONE + "/tables/:table/reload", "Loads one table again while the others keep flowing.")
+                .returns(
+                        JobStatus.class,
+                        call -> bus.call(
+                                JobEndpoints.RELOAD,
+                                new JobEndpoints.Reload(job(call).name(), call.path("table"))));
+        api.get(ONE + "/events", "Lists what has happened to a job, newest first.")
+                .listsFirst(
+                        Events.Event.class,
+                        Events.KEPT,
+                        (call, count) ->
+                                events.recent(JobEndpoints.stream(job(call).name()), count));
+        api.get(ONE + "/data", Resource.DATA).lists(HeldTable.class, call -> data.tables(call.name()));
+        api.post(ONE + "/reset", Resource.RESET).returns(JobStatus.class, call -> locked(call, () -> reset(job(call))));
     }
 
     /** A job that is gone has no status to answer with. */
@@ -89,28 +113,37 @@ final class JobRoutes {
         return given.forDestination(route(given).equals(Route.MIRROR));
     }
 
-    private Object preview(ApiCall call) {
+    private Preview preview(ApiCall call) {
         var spec = call.optionalBody(JobSpec.class)
                 .map(this::complete)
                 .orElseGet(() -> job(call).spec());
-        return Map.of(
-                "tables", bus.call(JobEndpoints.PREVIEW, new JobEndpoints.Check(call.name(), spec, source(spec))));
+        return new Preview(bus.call(JobEndpoints.PREVIEW, new JobEndpoints.Check(call.name(), spec, source(spec))));
     }
 
-    private Resource put(String name, JobSpec spec) {
-        var stored = definitions.job(name);
-        if (stored.isEmpty() || !stored.get().spec().equals(spec)) {
-            stored.ifPresent(job -> requireSameDestination(job, spec));
-            stored.ifPresent(job -> requireSameFormat(job, spec));
-            boolean purge = stored.isEmpty() && mustPurge(name, spec);
-            bus.call(JobEndpoints.CHECK, new JobEndpoints.Check(name, spec, source(spec)));
-            if (purge) {
-                bus.call(OutsideEndpoints.PURGE_STREAM, JobEndpoints.stream(name));
-                bus.call(CatalogEndpoints.PURGE_STREAM, JobEndpoints.stream(name));
+    private Plan plan(ApiCall call) {
+        var given = call.body(JobSpec.class);
+        var spec = definitions.connectionType(given.destination()).isPresent() ? complete(given) : given;
+        return Resource.plan(definitions.find(JOBS, call.name()), spec, () -> check(call.name(), complete(spec)));
+    }
+
+    private Job put(String name, JobSpec spec) {
+        if (definitions.job(name).filter(stored -> stored.spec().equals(spec)).isEmpty()) {
+            if (check(name, spec)) {
+                data.purgeLeftovers(name);
             }
             store(name, spec);
         }
-        return new Resource(name, spec, bus.call(JobEndpoints.RECONCILE, name));
+        return new Job(name, spec, bus.call(JobEndpoints.RECONCILE, name));
+    }
+
+    /** @return whether what an earlier job left must go first */
+    private boolean check(String name, JobSpec spec) {
+        var stored = definitions.job(name);
+        stored.ifPresent(job -> requireSameDestination(job, spec));
+        stored.ifPresent(job -> requireSameFormat(job, spec));
+        boolean purge = stored.isEmpty() && data.mustPurge(name, spec);
+        bus.call(JobEndpoints.CHECK, new JobEndpoints.Check(name, spec, source(spec)));
+        return purge;
     }
 
     /** Layers and loads cannot read format 3 and there is no way back, so a slip in an edit must not bring it. */
@@ -121,31 +154,6 @@ final class JobRoutes {
                     "the format_version of job '%s' cannot be edited. Delete the job and make it again: 'existing: resume' takes its tables up to 3, and 'existing: replace' loads them anew."
                             .formatted(job.name()));
         }
-    }
-
-    /** Decides about what a deleted job of this name left. A checkpoint without tables is worth nothing. */
-    private boolean mustPurge(String name, JobSpec spec) {
-        if (spec.existing() != null) {
-            return spec.existing() == JobSpec.Existing.REPLACE;
-        }
-        var left = bus.call(CatalogEndpoints.LOAD_STREAM, JobEndpoints.stream(name));
-        var tables = Stream.concat(
-                        left.tables().values().stream().map(CatalogEndpoints.StreamTable::name),
-                        bus.call(OutsideEndpoints.HOLDINGS, JobEndpoints.stream(name)).tables().stream())
-                .toList();
-        if (!tables.isEmpty()) {
-            throw new TarnException(
-                    ErrorCode.CONFLICT,
-                    "an earlier job '%s' left tables, such as %s. Set 'existing' to resume, to go on where it stopped, or to replace, to delete them and start again."
-                            .formatted(name, tables.getFirst()));
-        }
-        if (left.state().keySet().stream().anyMatch(key -> key.startsWith(MirrorEndpoints.TABLE_STATE))) {
-            throw new TarnException(
-                    ErrorCode.CONFLICT,
-                    "an earlier job '%s' left tables in ClickHouse. Set 'existing' to resume, to go on where it stopped, or to replace, to delete them and start again."
-                            .formatted(name));
-        }
-        return left.number() > 0;
     }
 
     private static void requireSameDestination(StoredJob job, JobSpec edit) {
@@ -170,15 +178,30 @@ final class JobRoutes {
         });
     }
 
-    private Nothing delete(StoredJob job) {
-        var route = route(job.spec());
+    private Nothing delete(ApiCall call) {
+        if (call.flag(Resource.PURGE)) {
+            data.purge(call.name());
+            if (definitions.job(call.name()).isEmpty()) {
+                return Nothing.NOTHING;
+            }
+        }
+        var job = job(call);
         definitions.delete(JOBS, job.name());
         unlessDeleted(bus.request(JobEndpoints.RECONCILE, job.name())).await();
-        var stream = JobEndpoints.stream(job.name());
-        return bus.call(
-                route.at(WriterEndpoints.DROP_LOADS),
-                new WriterEndpoints.Open(
-                        stream, leases.claim(stream), job.spec().destination()));
+        data.dropStagedLoads(job);
+        return Nothing.NOTHING;
+    }
+
+    private JobStatus reset(StoredJob job) {
+        data.purge(job.name());
+        if (!job.paused()) {
+            definitions.resume(JOBS, job.name());
+        }
+        return bus.call(JobEndpoints.RECONCILE, job.name());
+    }
+
+    private <T> T locked(ApiCall call, Supplier<T> change) {
+        return locks.holding(JOBS, call.name(), change);
     }
 
     private Route route(JobSpec spec) {
@@ -186,20 +209,20 @@ final class JobRoutes {
     }
 
     private JobStatus steer(ApiCall call, Consumer<String> change) {
-        return locks.holding(JOBS, call.name(), () -> {
+        return locked(call, () -> {
             change.accept(job(call).name());
             return bus.call(JobEndpoints.RECONCILE, call.name());
         });
     }
 
-    private Resource describe(StoredJob job) {
-        return new Resource(job.name(), job.spec(), bus.call(JobEndpoints.STATUS, job.name()));
+    private Job describe(StoredJob job) {
+        return new Job(job.name(), job.spec(), bus.call(JobEndpoints.STATUS, job.name()));
     }
 
-    private Stream<Resource> describeUnlessDeleted(StoredJob job) {
+    private Stream<Job> describeUnlessDeleted(StoredJob job) {
         return unlessDeleted(bus.request(JobEndpoints.STATUS, job.name()))
                 .await()
-                .map(status -> new Resource(job.name(), job.spec(), status))
+                .map(status -> new Job(job.name(), job.spec(), status))
                 .stream();
     }
 
@@ -219,17 +242,9 @@ final class JobRoutes {
     }
 
     private static boolean repairs(ApiCall call) {
-        return call.flag("repair")
+        return call.flag(REPAIR)
                 || call.optionalBody(VerifyOptions.class)
                         .map(VerifyOptions::repair)
                         .orElse(false);
-    }
-
-    private static int limit(ApiCall call) {
-        var limit = call.query("limit").orElse(String.valueOf(USUAL_EVENTS));
-        if (!limit.matches("[1-9]\\d{0,8}")) {
-            throw TarnException.invalid("the parameter 'limit' is not a positive number. Give one, or leave it out.");
-        }
-        return Integer.parseInt(limit);
     }
 }

@@ -4,17 +4,24 @@ import static io.tarn.common.state.Definitions.LAYERS;
 
 import io.tarn.common.bus.Bus;
 import io.tarn.common.bus.Nothing;
+import io.tarn.common.definition.ConnectionSpec;
 import io.tarn.common.definition.LayerSpec;
-import io.tarn.common.json.Json;
+import io.tarn.common.definition.Plan;
+import io.tarn.common.job.HeldTable;
 import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
+import io.tarn.common.query.ClickHouseEndpoints;
 import io.tarn.common.query.LayerEndpoints;
 import io.tarn.common.query.LayerStatus;
 import io.tarn.common.query.SqlRequest;
 import io.tarn.common.service.ServiceContext;
 import io.tarn.common.state.Definitions;
 import io.tarn.common.state.Definitions.Stored;
+import io.tarn.gateway.openapi.Operation.Form;
+import io.tarn.gateway.openapi.Parameter;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.function.Consumer;
 
 /** Defines and steers layers. Each change is stored first, and query-service is then told to look again. */
@@ -22,9 +29,17 @@ final class LayerRoutes {
     /** Layers are checked against each other, so all share one lock. */
     private static final String GRAPH = "";
 
+    private static final String ONE = "/layers/:name";
+    private static final Parameter DROP = Parameter.flag("drop", "The same as purge.");
+    private static final Parameter FULL = Parameter.flag("full", "Rebuilds it, even if less would do.");
+    private static final Parameter BY =
+            Parameter.text("by", "Dimensions, with commas between them. None gives the total.");
+
     private final Bus bus;
     private final Definitions definitions;
     private final NameLocks locks;
+
+    record Layer(String name, LayerSpec definition, LayerStatus status) {}
 
     LayerRoutes(ServiceContext services, NameLocks locks) {
         bus = services.bus();
@@ -33,31 +48,80 @@ final class LayerRoutes {
     }
 
     void register(Api api) {
-        api.get(
-                "/layers",
-                _ -> definitions.list(LAYERS).stream().map(this::describe).toList());
-        api.get("/layers/:name", call -> describe(layer(call)));
-        api.put("/layers/:name", call -> locks.holding(LAYERS, call.name(), () -> put(call)));
-        api.delete("/layers/:name", call -> locks.holding(LAYERS, GRAPH, () -> delete(call)));
-        api.post("/layers/:name/pause", call -> steer(call, name -> definitions.pause(LAYERS, name)));
-        api.post("/layers/:name/resume", call -> steer(call, name -> definitions.resume(LAYERS, name)));
-        api.post(
-                "/layers/:name/refresh",
-                call -> bus.call(LayerEndpoints.REFRESH, new LayerEndpoints.Refresh(call.name(), call.flag("full"))));
-        api.get(
-                "/layers/:name/refreshes",
-                call -> bus.call(LayerEndpoints.REFRESHES, layer(call).name()));
-        api.get("/layers/:name/rollup", this::rollup);
-        api.get("/layers/:name/questions", call -> bus.call(LayerEndpoints.QUESTIONS, call.name()));
+        api.get("/layers", "Lists the layers, by name.")
+                .lists(
+                        Layer.class,
+                        _ -> definitions.list(LAYERS).stream()
+                                .map(this::describe)
+                                .toList());
+        api.get(ONE, "Shows a layer's definition and status.").returns(Layer.class, call -> describe(layer(call)));
+        api.put(ONE, "Checks and stores a layer, and starts it.")
+                .takes(LayerSpec.class)
+                .returns(Layer.class, call -> locks.holding(LAYERS, call.name(), () -> put(call)));
+        api.delete(ONE, "Stops and removes a layer that no other reads.")
+                .with(Resource.PURGE, DROP)
+                .does(call -> locks.holding(LAYERS, GRAPH, () -> delete(call)));
+        api.post(ONE + "/plan", Resource.PLAN).takes(LayerSpec.class).returns(Plan.class, this::plan);
+        api.post(ONE + "/pause", "Stops a layer until it is resumed.")
+                .returns(LayerStatus.class, call -> steer(call, name -> definitions.pause(LAYERS, name)));
+        api.post(ONE + "/resume", "Lets a layer go on.")
+                .returns(LayerStatus.class, call -> steer(call, name -> definitions.resume(LAYERS, name)));
+        api.post(ONE + "/refresh", "Answers once the layer reflects its inputs as they were at the call.")
+                .with(FULL)
+                .returns(
+                        LayerStatus.class,
+                        call -> bus.call(
+                                LayerEndpoints.REFRESH, new LayerEndpoints.Refresh(call.name(), call.flag(FULL))));
+        api.get(ONE + "/refreshes", "Lists a layer's latest refreshes, newest first.")
+                .lists(
+                        LayerStatus.Refresh.class,
+                        call -> bus.call(LayerEndpoints.REFRESHES, layer(call).name()));
+        api.get(ONE + "/rollup", "Gives a gold layer's measures at a coarser grain.")
+                .with(BY)
+                .answers(Form.ONE, QueryResult.Rows.class, this::rollup);
+        api.get(ONE + "/questions", "Lists a gold layer's measures as SQL for raw, silver and gold.")
+                .lists(LayerEndpoints.Question.class, call -> bus.call(LayerEndpoints.QUESTIONS, call.name()));
+        api.get(ONE + "/data", Resource.DATA).lists(HeldTable.class, call -> tables(call.name()));
+        api.post(ONE + "/reset", Resource.RESET)
+                .returns(LayerStatus.class, call -> steer(call, _ -> reset(layer(call))));
     }
 
-    private Resource put(ApiCall call) {
+    private Plan plan(ApiCall call) {
+        var spec = call.body(LayerSpec.class);
+        return Resource.plan(
+                definitions.find(LAYERS, call.name()),
+                spec,
+                () -> bus.call(LayerEndpoints.CHECK, new LayerEndpoints.Check(call.name(), spec, true)));
+    }
+
+    private List<HeldTable> tables(String name) {
+        var tables = new ArrayList<>(
+                new Holdings(bus).inIceberg(LayerEndpoints.unit(name).toString()));
+        for (var gold : bus.call(LayerEndpoints.GOLD_TABLES, name)) {
+            var size = bus.call(
+                    ClickHouseEndpoints.DESCRIBE, new ClickHouseEndpoints.InTable(ConnectionSpec.CLICKHOUSE, gold));
+            tables.add(HeldTable.whole(ConnectionSpec.CLICKHOUSE, gold).sized(size.rows(), size.bytes()));
+        }
+        if (tables.isEmpty() && definitions.find(LAYERS, name).isEmpty()) {
+            throw Resource.missing(LAYERS, name);
+        }
+        return tables;
+    }
+
+    private void reset(Stored<LayerSpec> layer) {
+        boolean paused = layer.pausedByHand() || layer.spec().paused();
+        Resource.halt(
+                definitions, LAYERS, layer.name(), paused, () -> bus.call(LayerEndpoints.RECONCILE, layer.name()));
+        bus.call(LayerEndpoints.DROP_TABLE, layer.name());
+        if (!paused) {
+            definitions.resume(LAYERS, layer.name());
+        }
+    }
+
+    private Layer put(ApiCall call) {
         var name = call.name();
         var spec = call.body(LayerSpec.class);
-        boolean changed = definitions
-                .find(LAYERS, name)
-                .filter(stored -> Json.write(stored.spec()).equals(Json.write(spec)))
-                .isEmpty();
+        boolean changed = !Resource.isStored(definitions.find(LAYERS, name), spec);
         if (changed) {
             // Other layers need not wait for the slow part of the check.
             bus.call(LayerEndpoints.CHECK, new LayerEndpoints.Check(name, spec, true));
@@ -73,7 +137,7 @@ final class LayerRoutes {
     }
 
     private Nothing delete(ApiCall call) {
-        boolean drop = call.flag("drop");
+        boolean drop = call.flag(DROP) || call.flag(Resource.PURGE);
         if (!drop || definitions.find(LAYERS, call.name()).isPresent()) {
             undefine(layer(call).name());
         }
@@ -101,7 +165,7 @@ final class LayerRoutes {
     }
 
     private QueryResult rollup(ApiCall call) {
-        var by = call.query("by").stream()
+        var by = call.query(BY).stream()
                 .flatMap(names -> Arrays.stream(names.split(",")))
                 .map(String::strip)
                 .filter(name -> !name.isEmpty())
@@ -110,8 +174,8 @@ final class LayerRoutes {
         return new QueryResult(bus, SqlRequest.of(question.gold(), SqlRequest.Format.JSON));
     }
 
-    private Resource describe(Stored<LayerSpec> layer) {
-        return new Resource(layer.name(), layer.spec(), bus.call(LayerEndpoints.STATUS, layer.name()));
+    private Layer describe(Stored<LayerSpec> layer) {
+        return new Layer(layer.name(), layer.spec(), bus.call(LayerEndpoints.STATUS, layer.name()));
     }
 
     private Stored<LayerSpec> layer(ApiCall call) {

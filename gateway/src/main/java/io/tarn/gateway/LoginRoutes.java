@@ -1,7 +1,7 @@
 package io.tarn.gateway;
 
-import io.tarn.common.bus.Nothing;
 import io.tarn.common.definition.Secret;
+import io.tarn.common.json.Required;
 import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
 import io.tarn.common.service.ServiceContext;
@@ -11,7 +11,7 @@ import io.tarn.gateway.access.Door;
 import io.tarn.gateway.access.Guesses;
 import io.tarn.gateway.access.Sessions;
 import io.tarn.gateway.access.Users;
-import io.vertx.core.http.HttpMethod;
+import io.tarn.gateway.openapi.Operation.Access;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
@@ -28,7 +28,7 @@ final class LoginRoutes {
             @Nullable Secret password,
             @Nullable Secret code) {}
 
-    record NewPassword(Secret current, Secret password) {
+    record NewPassword(@Required Secret current, @Required Secret password) {
         NewPassword {
             if (current == null || password == null) {
                 throw TarnException.invalid("the field 'current' or 'password' is missing. Give both.");
@@ -50,13 +50,22 @@ final class LoginRoutes {
     }
 
     void register(Api api) {
-        api.get("/me", ApiCall::caller);
-        api.route(HttpMethod.POST, "/logout", Api.Access.READ, this::logOut);
-        api.route(HttpMethod.PUT, "/me/password", Api.Access.READ, this::changePassword);
-        api.post("/login-links", this::link);
+        api.post("/login", "Opens a browser's session, by password or by a link's code.")
+                .access(Access.OPEN)
+                .takes(Login.class)
+                .returns(Caller.class, this::logIn);
+        api.get("/me", "Tells who is calling.").returns(Caller.class, ApiCall::caller);
+        api.post("/logout", "Ends the session.").access(Access.READ).does(this::logOut);
+        api.put("/me/password", "Changes the caller's password, and ends their other sessions.")
+                .access(Access.READ)
+                .takes(NewPassword.class)
+                .returns(Caller.class, this::changePassword);
+        api.post("/login-links", "Makes a link that logs a browser in once.")
+                .mayTake(LinkRequest.class)
+                .returns(Link.class, this::link);
     }
 
-    Caller logIn(ApiCall call) {
+    private Caller logIn(ApiCall call) {
         Door.requireOwnPage(call.request());
         var login = call.body(Login.class);
         String session;
@@ -109,10 +118,9 @@ final class LoginRoutes {
         audit.end(audit.begin(actor, door.address(request), request.method() + " " + request.path()), null, status);
     }
 
-    private Nothing logOut(ApiCall call) {
+    private void logOut(ApiCall call) {
         Door.session(call.request()).ifPresent(sessions::close);
         door.setCookie(call.request(), "");
-        return Nothing.NOTHING;
     }
 
     /** For the caller, unless it names a user. */

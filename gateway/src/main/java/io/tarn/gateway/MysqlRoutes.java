@@ -22,13 +22,17 @@ final class MysqlRoutes implements ConnectionType {
     }
 
     @Override
-    public void register(Calls calls) {
-        calls.post("/test", call -> bus.call(SourceEndpoints.TEST, mysql(call)));
-        calls.get("/databases", call -> bus.call(SourceEndpoints.DATABASES, mysql(call)));
-        calls.get(
-                "/databases/:database/tables",
-                call -> bus.call(
-                        SourceEndpoints.TABLES, new SourceEndpoints.Discover(mysql(call), call.path("database"))));
+    public void register(Routes calls) {
+        calls.post("/test", TEST)
+                .returns(SourceEndpoints.Report.class, call -> bus.call(SourceEndpoints.TEST, mysql(call)));
+        calls.get("/databases", DATABASES)
+                .lists(String.class, call -> bus.call(SourceEndpoints.DATABASES, mysql(call)));
+        calls.get("/databases/:database/tables", TABLES)
+                .lists(
+                        SourceEndpoints.Table.class,
+                        call -> bus.call(
+                                SourceEndpoints.TABLES,
+                                new SourceEndpoints.Discover(mysql(call), call.path("database"))));
     }
 
     private ConnectionSpec.Mysql mysql(ApiCall call) {

@@ -25,8 +25,7 @@ final class Problems {
         var problem = switch (status) {
             case 404 ->
                 new TarnException(
-                        ErrorCode.NOT_FOUND,
-                        "%s is not a call of this API. docs/api.md lists them.".formatted(request));
+                        ErrorCode.NOT_FOUND, "%s is not a call of this API. /api/docs lists them.".formatted(request));
             case 405 ->
                 new TarnException(
                         ErrorCode.METHOD_NOT_ALLOWED,

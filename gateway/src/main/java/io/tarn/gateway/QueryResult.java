@@ -2,6 +2,7 @@ package io.tarn.gateway;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.json.JsonWriteFeature;
+import com.fasterxml.jackson.databind.JsonNode;
 import io.tarn.common.bus.Bus;
 import io.tarn.common.json.Json;
 import io.tarn.common.problem.TarnException;
@@ -12,6 +13,7 @@ import io.vertx.core.http.HttpServerResponse;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /** A reply that is a query's result. It is sent as fast as the client takes it, and cancelled if the client leaves. */
 record QueryResult(Bus bus, SqlRequest request) {
@@ -20,6 +22,15 @@ record QueryResult(Bus bus, SqlRequest request) {
 
     /** Clients and proxies refuse long headers. */
     private static final int WARNINGS_IN_HEADER = 10;
+
+    /** The result as JSON, which ClickHouse itself writes. */
+    record Rows(
+            List<Column> columns,
+            List<List<JsonNode>> rows,
+            @Nullable List<UsedSnapshot> snapshots,
+            @Nullable List<String> warnings) {}
+
+    record Column(String name, String type) {}
 
     void sendTo(HttpServerResponse response) {
         var id = UUID.randomUUID();

@@ -3,7 +3,8 @@ package io.tarn.gateway;
 import io.tarn.common.bus.Bus;
 import io.tarn.common.query.SqlRequest;
 import io.tarn.common.service.ServiceContext;
-import io.vertx.core.http.HttpMethod;
+import io.tarn.gateway.openapi.Operation.Access;
+import io.tarn.gateway.openapi.Operation.Form;
 
 /** Runs read-only SQL. */
 final class SqlRoutes {
@@ -14,6 +15,12 @@ final class SqlRoutes {
     }
 
     void register(Api api) {
-        api.route(HttpMethod.POST, "/sql", Api.Access.READ, call -> new QueryResult(bus, call.body(SqlRequest.class)));
+        api.post("/sql", "Runs a read-only ClickHouse query. Lake tables are named namespace.table.")
+                .access(Access.READ)
+                .takes(SqlRequest.class)
+                .answers(
+                        Form.ANY_FORMAT,
+                        QueryResult.Rows.class,
+                        call -> new QueryResult(bus, call.body(SqlRequest.class)));
     }
 }

@@ -38,18 +38,36 @@ final class TableRoutes {
     }
 
     void register(Api api) {
-        api.get("/namespaces", _ -> namespaces());
-        api.get("/namespaces/:namespace/tables", this::tables);
-        api.get(TABLE, call -> bus.call(TableEndpoints.DESCRIBE, table(call)));
-        api.get(TABLE + "/partitions", call -> bus.call(TableEndpoints.PARTITIONS, slice(call)));
-        api.get(TABLE + "/files", call -> bus.call(TableEndpoints.FILES, slice(call)));
-        api.get(TABLE + "/snapshots", call -> bus.call(TableEndpoints.SNAPSHOTS, slice(call)));
-        api.put(TABLE + "/tags/:tag", this::tag);
-        api.delete(
-                TABLE + "/tags/:tag",
-                call -> bus.call(TableEndpoints.UNTAG, new TableEndpoints.Untagging(table(call), call.path("tag"))));
-        api.post(TABLE + "/compact", call -> bus.call(TableEndpoints.COMPACT, table(call)));
-        api.post(TABLE + "/purge", call -> bus.call(TableEndpoints.PURGE, table(call)));
+        api.get("/namespaces", "Lists the lake's namespaces that have tables.")
+                .lists(NamespaceEntry.class, _ -> namespaces());
+        api.get("/namespaces/:namespace/tables", "Lists a namespace's tables.").lists(TableEntry.class, this::tables);
+        api.get(TABLE, "Shows a table's columns, tags and health.")
+                .returns(TableDescription.class, call -> bus.call(TableEndpoints.DESCRIBE, table(call)));
+        api.get(TABLE + "/partitions", "Lists a table's partitions, by name.")
+                .pages(
+                        TableEndpoints.Partition.class,
+                        HIGHEST_LIMIT,
+                        (call, page) -> bus.call(TableEndpoints.PARTITIONS, slice(call, page)));
+        api.get(TABLE + "/files", "Lists a table's files, by partition and path.")
+                .pages(
+                        TableEndpoints.File.class,
+                        HIGHEST_LIMIT,
+                        (call, page) -> bus.call(TableEndpoints.FILES, slice(call, page)));
+        api.get(TABLE + "/snapshots", "Lists a table's snapshots, newest first.")
+                .pages(
+                        TableEndpoints.Snapshot.class,
+                        HIGHEST_LIMIT,
+                        (call, page) -> bus.call(TableEndpoints.SNAPSHOTS, slice(call, page)));
+        api.put(TABLE + "/tags/:tag", "Makes a tag, or moves it.")
+                .mayTake(TagOptions.class)
+                .returns(TableDescription.Reference.class, this::tag);
+        api.delete(TABLE + "/tags/:tag", "Removes a tag.")
+                .does(call ->
+                        bus.call(TableEndpoints.UNTAG, new TableEndpoints.Untagging(table(call), call.path("tag"))));
+        api.post(TABLE + "/compact", "Merges a table's small files now.")
+                .returns(TableDescription.Health.class, call -> bus.call(TableEndpoints.COMPACT, table(call)));
+        api.post(TABLE + "/purge", "Erases deleted rows and dropped columns from all of a table's files.")
+                .returns(TableDescription.Health.class, call -> bus.call(TableEndpoints.PURGE, table(call)));
     }
 
     /** Nested ones, which only other engines make, are reached through the REST catalog alone. */
@@ -91,10 +109,8 @@ final class TableRoutes {
                 new TableEndpoints.Tagging(table(call), tag, options.snapshotId(), options.expiresAfter()));
     }
 
-    private static Slice slice(ApiCall call) {
-        int limit = call.limit(HIGHEST_LIMIT);
-        long page = Math.min(call.number("page", 1), Integer.MAX_VALUE / limit);
-        return new Slice(table(call), (int) (page - 1) * limit, limit);
+    private static Slice slice(ApiCall call, Page page) {
+        return new Slice(table(call), page.offset(), page.wanted());
     }
 
     private static TableName table(ApiCall call) {

@@ -41,7 +41,9 @@ final class WarmUp {
                             JobStatus.Atomicity.ON,
                             Map.of("t", table));
                     Json.write(List.of(
-                            new Resource("c", connection, Map.of("jobs", List.of())), new Resource("j", job, status)));
+                            new ConnectionRoutes.Connection(
+                                    "c", Json.MAPPER.valueToTree(connection), Map.of("jobs", List.of())),
+                            new JobRoutes.Job("j", job, status)));
                     services.definitions().rehearse(Definitions.CONNECTIONS, connection);
                     services.definitions().rehearse(Definitions.JOBS, job);
                 })

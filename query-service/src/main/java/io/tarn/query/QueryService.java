@@ -86,6 +86,7 @@ public final class QueryService extends VerticleBase {
         bus.serveBlocking(LayerEndpoints.CHECK, layers::check);
         bus.serveBlocking(LayerEndpoints.READERS, layers::readers);
         bus.serveBlocking(LayerEndpoints.RECONCILE, layers::reconcile);
+        bus.serveBlocking(LayerEndpoints.GOLD_TABLES, layers::goldTables);
         bus.serveBlocking(LayerEndpoints.DROP_TABLE, layers::dropTable);
         bus.serveBlocking(LayerEndpoints.STATUS, layers::status);
         bus.serveBlocking(LayerEndpoints.REFRESHES, layers::history);

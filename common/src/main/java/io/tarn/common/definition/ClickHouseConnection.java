@@ -2,6 +2,7 @@ package io.tarn.common.definition;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.tarn.common.json.Required;
 import java.net.URI;
 import org.jspecify.annotations.Nullable;
 
@@ -12,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param tlsCa the PEM certificates to trust, instead of the JVM's
  */
 public record ClickHouseConnection(
-        String url,
+        @Required String url,
         String user,
         @Nullable Secret password,
         @Nullable String tlsCa,

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import io.tarn.common.json.Json;
+import io.tarn.common.json.Required;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -38,9 +39,9 @@ public sealed interface ConnectionSpec
 
     /** @param tlsCa the PEM certificates to trust, instead of the JVM's */
     record Mysql(
-            String host,
+            @Required String host,
             Integer port,
-            String user,
+            @Required String user,
             @Nullable Secret password,
             Tls tls,
             @Nullable String tlsCa,

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.tarn.common.json.Json;
+import io.tarn.common.json.Required;
 import io.tarn.common.problem.TarnException;
 import java.util.List;
 import java.util.Map;
@@ -24,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  */
 @JsonInclude(JsonInclude.Include.NON_EMPTY)
 public record JobSpec(
-        String source,
+        @Required String source,
         @Nullable String database,
         List<String> databases,
         String destination,

@@ -2,6 +2,7 @@ package io.tarn.common.definition;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.tarn.common.json.Required;
 import io.tarn.common.problem.TarnException;
 import java.util.List;
 import java.util.Locale;
@@ -17,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param tlsCert with {@code tlsKey}, in PEM, for brokers that ask for a client's certificate
  */
 public record KafkaConnection(
-        String brokers,
+        @Required String brokers,
         @Nullable String sasl,
         @Nullable String user,
         @Nullable Secret password,

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonFormat;
 import com.fasterxml.jackson.annotation.JsonInclude;
+import io.tarn.common.json.Required;
 import io.tarn.common.problem.TarnException;
 import io.tarn.common.stream.TableName;
 import java.util.List;
@@ -23,8 +24,8 @@ import org.jspecify.annotations.Nullable;
  */
 @JsonInclude(JsonInclude.Include.NON_EMPTY)
 public record LayerSpec(
-        Kind kind,
-        String table,
+        @Required Kind kind,
+        @Required String table,
         @Nullable String sql,
         Partitioning partition,
         List<String> key,

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonFormat;
 import com.fasterxml.jackson.annotation.JsonInclude;
+import io.tarn.common.json.Required;
 import io.tarn.common.problem.TarnException;
 import java.time.Duration;
 import java.time.Instant;
@@ -26,8 +27,8 @@ import org.jspecify.annotations.Nullable;
  */
 @JsonInclude(JsonInclude.Include.NON_EMPTY)
 public record LoadSpec(
-        LoadSource from,
-        Into into,
+        @Required LoadSource from,
+        @Required Into into,
         @Nullable String sql,
         String startFrom,
         String interval,
@@ -58,8 +59,8 @@ public record LoadSpec(
 
     /** @param table as {@code database.table}, or in the connection's database */
     public record Into(
-            String connection,
-            String table,
+            @Required String connection,
+            @Required String table,
             boolean create,
             @Nullable String engine,
             @Nullable String orderBy,

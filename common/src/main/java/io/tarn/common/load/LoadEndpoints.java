@@ -5,6 +5,7 @@ import io.tarn.common.bus.Nothing;
 import io.tarn.common.bus.Unit;
 import io.tarn.common.definition.LoadSource;
 import io.tarn.common.definition.LoadSpec;
+import io.tarn.common.job.HeldTable;
 import io.tarn.common.job.SourceEndpoints;
 import java.time.Instant;
 import java.util.List;
@@ -32,6 +33,12 @@ public final class LoadEndpoints {
 
     /** Answers when each dead letter has been tried again. */
     public static final Endpoint<String, LoadStatus> RETRY = Endpoint.slow("load.retry", LoadEndpoints::unit);
+
+    /** What {@link #PURGE} would remove. Fails if that would be refused. */
+    public static final Endpoint<String, List<HeldTable>> TABLES = Endpoint.at("load.tables");
+
+    /** Removes a paused load's rows and its progress. */
+    public static final Endpoint<String, Nothing> PURGE = Endpoint.slow("load.purge", LoadEndpoints::unit);
 
     /** Newest first. */
     public static final Endpoint<Page, List<LoadStatus.Run>> RUNS = Endpoint.at("load.runs");

@@ -4,6 +4,7 @@ import io.tarn.common.bus.Endpoint;
 import io.tarn.common.bus.Nothing;
 import io.tarn.common.bus.Unit;
 import io.tarn.common.definition.LayerSpec;
+import io.tarn.common.stream.TableName;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -21,7 +22,10 @@ public final class LayerEndpoints {
     public static final Endpoint<String, Nothing> RECONCILE =
             Endpoint.slow("query.reconcile-layer", LayerEndpoints::unit);
 
-    /** Drops the table that a deleted layer left, if any. */
+    /** The tables in ClickHouse that a layer has built, whether or not it is still defined. */
+    public static final Endpoint<String, List<TableName>> GOLD_TABLES = Endpoint.at("query.gold-tables");
+
+    /** Drops the table of a paused or deleted layer, if any. */
     public static final Endpoint<String, Nothing> DROP_TABLE =
             Endpoint.slow("query.drop-layer-table", LayerEndpoints::unit);
 

@@ -1,11 +1,14 @@
 package io.tarn.common.query;
 
 import io.tarn.common.bus.Endpoint;
+import io.tarn.common.bus.Nothing;
 import io.tarn.common.definition.JobSpec;
+import io.tarn.common.job.HeldTable;
 import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
 import io.tarn.common.stream.TableName;
 import io.tarn.common.stream.TableShape;
+import io.tarn.common.stream.WriterEndpoints;
 import java.util.List;
 
 /** What query-service does for jobs that write to ClickHouse, beside taking their streams. */
@@ -17,6 +20,12 @@ public final class MirrorEndpoints {
 
     /** Fails, naming the cause, if ClickHouse would refuse one of the tables. Changes nothing. */
     public static final Endpoint<Preview, List<PlannedTable>> PREVIEW = Endpoint.slow("mirror.preview");
+
+    /** All that the stream has made in its ClickHouse. The fence is not looked at. */
+    public static final Endpoint<WriterEndpoints.Open, List<HeldTable>> TABLES = Endpoint.at("mirror.tables");
+
+    /** Drops those. The job must be stopped. */
+    public static final Endpoint<WriterEndpoints.Open, Nothing> DROP_TABLES = Endpoint.slow("mirror.drop-tables");
 
     private MirrorEndpoints() {}
 

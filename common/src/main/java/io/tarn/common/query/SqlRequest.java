@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tarn.common.definition.Interval;
+import io.tarn.common.json.Required;
 import io.tarn.common.problem.TarnException;
 import java.time.Duration;
 import java.util.Map;
@@ -14,7 +15,7 @@ import java.util.Map;
  * @param parameters the values of placeholders such as {@code {status:String}}
  */
 public record SqlRequest(
-        String sql,
+        @Required String sql,
         Format format,
         Map<String, JsonNode> parameters,
         Interval timeout,

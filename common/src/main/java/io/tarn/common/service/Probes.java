@@ -21,7 +21,7 @@ public final class Probes implements Handler<HttpServerRequest> {
     private final ServiceContext services;
     private final BooleanSupplier serving;
 
-    private record Health(String status, @Nullable String reason) {}
+    public record Health(String status, @Nullable String reason) {}
 
     /** @param serving whether the process has started its services, and is not stopping them */
     public Probes(ServiceContext services, BooleanSupplier serving) {

@@ -1,8 +1,11 @@
 package io.tarn.common.state;
 
+import com.fasterxml.jackson.databind.PropertyNamingStrategies;
 import io.tarn.common.definition.Secret;
 import io.tarn.common.problem.TarnException;
 import java.lang.reflect.RecordComponent;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -35,6 +38,26 @@ public final class KeptSecrets {
         } catch (ReflectiveOperationException e) {
             throw TarnException.from(e);
         }
+    }
+
+    /** The fields, as JSON names them, that hold a secret in both records, but not the same. */
+    public static List<String> differing(Object before, Object after) {
+        if (before.getClass() != after.getClass()) {
+            return List.of();
+        }
+        var names = new ArrayList<String>();
+        try {
+            for (var field : after.getClass().getRecordComponents()) {
+                if (field.getAccessor().invoke(before) instanceof Secret old
+                        && field.getAccessor().invoke(after) instanceof Secret fresh
+                        && !old.equals(fresh)) {
+                    names.add(PropertyNamingStrategies.SnakeCaseStrategy.INSTANCE.translate(field.getName()));
+                }
+            }
+        } catch (ReflectiveOperationException e) {
+            throw TarnException.from(e);
+        }
+        return names;
     }
 
     private static <T> @Nullable Object kept(

@@ -9,6 +9,7 @@ import io.tarn.common.bus.Unit;
 import io.tarn.common.definition.Fields;
 import io.tarn.common.definition.Interval;
 import io.tarn.common.definition.Secret;
+import io.tarn.common.json.Required;
 import io.tarn.common.problem.TarnException;
 import io.tarn.common.state.Definitions;
 import java.net.URI;
@@ -55,15 +56,15 @@ public sealed interface AlertSpec {
 
     /** @param tlsCa the PEM certificates to trust, instead of the JVM's */
     record Email(
-            String host,
+            @Required String host,
             Integer port,
             Tls tls,
             @Nullable String tlsCa,
             @Nullable String user,
             @Nullable Secret password,
-            String from,
+            @Required String from,
 
-            @JsonFormat(with = JsonFormat.Feature.ACCEPT_SINGLE_VALUE_AS_ARRAY)
+            @JsonFormat(with = JsonFormat.Feature.ACCEPT_SINGLE_VALUE_AS_ARRAY) @Required
             List<String> to,
 
             List<Topic> events,

@@ -59,13 +59,19 @@ public final class Alerts {
         rounds.every(EVERY, "alerts", ALERTS, this::look);
     }
 
-    /** @return the alert as stored, with the secrets that the edit left out */
-    public AlertSpec put(String name, AlertSpec edit) {
+    /** The edit with the secrets that it keeps. Fails if it has no target. */
+    public AlertSpec complete(String name, AlertSpec edit) {
         var alert = KeptSecrets.in(
                 edit,
                 () -> definitions.find(ALERTS, name).map(Definitions.Stored::spec),
                 spec -> spec instanceof AlertSpec.Email ? spec.target() : "");
         var _ = alert.target();
+        return alert;
+    }
+
+    /** @return the alert as stored, with the secrets that the edit left out */
+    public AlertSpec put(String name, AlertSpec edit) {
+        var alert = complete(name, edit);
         if (!isStored(name, alert)) {
             database.transaction(sql -> {
                 News.startNow(sql, name);

@@ -10,6 +10,7 @@ import io.tarn.common.load.LoadEndpoints;
 import io.tarn.common.load.LoadStatus;
 import io.tarn.common.problem.TarnException;
 import io.tarn.common.state.Definitions;
+import io.tarn.query.load.run.Outputs;
 import io.tarn.query.load.run.Tools;
 import io.vertx.core.Future;
 import java.util.Collection;
@@ -51,6 +52,8 @@ public final class Loads implements Worker {
         bus.serveBlocking(LoadEndpoints.STATUS, name -> get(name).status());
         bus.serveBlocking(LoadEndpoints.SYNC, name -> statusAfter(name, RunningLoad::sync));
         bus.serveBlocking(LoadEndpoints.RETRY, name -> statusAfter(name, RunningLoad::retryDeadLetters));
+        bus.serveBlocking(LoadEndpoints.TABLES, name -> outputs(name).list());
+        bus.serveBlocking(LoadEndpoints.PURGE, this::purge);
         new Questions(tools).serve(bus);
         shift = tools.services().cluster().work(LoadEndpoints.KIND, this);
     }
@@ -108,10 +111,37 @@ public final class Loads implements Worker {
         }
     }
 
+    /** A staged run is finished first, so that its rows cannot arrive afterwards. */
+    private Nothing purge(String name) {
+        synchronized (locks.get(name)) {
+            stop(name);
+            var ledger = new Ledger(tools.services(), name);
+            settle(ledger);
+            outputs(name).remove();
+            ledger.forget();
+            new Feeds(tools).holds(name).keepOnly(List.of());
+        }
+        return Nothing.NOTHING;
+    }
+
+    private Outputs outputs(String name) {
+        return new Outputs(
+                tools,
+                name,
+                definitions
+                        .find(Definitions.LOADS, name)
+                        .orElseThrow(() -> Questions.unknown(name))
+                        .spec());
+    }
+
+    private void settle(Ledger ledger) {
+        ledger.read().ifPresent(progress -> Session.settle(tools, progress, Long.MAX_VALUE, _ -> {}));
+    }
+
     private void forget(String name) {
         var ledger = new Ledger(tools.services(), name);
         try {
-            ledger.read().ifPresent(progress -> Session.settle(tools, progress, Long.MAX_VALUE, _ -> {}));
+            settle(ledger);
         } catch (TarnException failure) {
             LOG.warn("The deleted load {} may have left tables named _tarn_load_*. {}", name, failure.getMessage());
         }

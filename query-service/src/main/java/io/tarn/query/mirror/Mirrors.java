@@ -4,15 +4,19 @@ import io.tarn.common.bus.Endpoint;
 import io.tarn.common.bus.Nothing;
 import io.tarn.common.catalog.CatalogEndpoints;
 import io.tarn.common.cluster.Worker;
+import io.tarn.common.job.HeldTable;
 import io.tarn.common.job.JobEndpoints;
 import io.tarn.common.problem.TarnException;
 import io.tarn.common.query.MirrorEndpoints;
 import io.tarn.common.service.ServiceContext;
 import io.tarn.common.stream.Route;
+import io.tarn.common.stream.TableName;
 import io.tarn.common.stream.WriterEndpoints;
 import io.tarn.query.clickhouse.Connections;
 import io.vertx.core.Future;
 import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
@@ -36,6 +40,8 @@ public final class Mirrors implements Worker {
 
     public void serve() {
         services.bus().serveBlocking(MirrorEndpoints.PREVIEW, asked -> Preview.of(services, connections, asked));
+        services.bus().serveBlocking(MirrorEndpoints.TABLES, this::tables);
+        services.bus().serveBlocking(MirrorEndpoints.DROP_TABLES, this::dropTables);
         serveBlocking(WriterEndpoints.OPEN, this::open);
         serveBlocking(WriterEndpoints.DROP_LOADS, this::dropLoads);
         serveBlocking(
@@ -93,11 +99,32 @@ public final class Mirrors implements Worker {
                 .call(CatalogEndpoints.LOAD_STREAM, stream.stream())
                 .state();
         try {
-            Recovery.run(new Server(connections.named(stream.destination()), 1), ledger, ledger.owner(), state);
+            Recovery.run(server(stream), ledger, ledger.owner(), state);
         } catch (TarnException failure) {
             LOG.warn("Working tables of {} may be left in ClickHouse. {}", stream.stream(), failure.getMessage());
         }
         return Nothing.NOTHING;
+    }
+
+    private List<HeldTable> tables(WriterEndpoints.Open stream) {
+        return made(stream).keySet().stream()
+                .map(table -> HeldTable.whole(stream.destination(), table))
+                .sorted(Comparator.comparing(HeldTable::table))
+                .toList();
+    }
+
+    private Nothing dropTables(WriterEndpoints.Open stream) {
+        var server = server(stream);
+        made(stream).forEach((table, owner) -> server.drop(table, owner.cluster()));
+        return Nothing.NOTHING;
+    }
+
+    private Map<TableName, Owner> made(WriterEndpoints.Open stream) {
+        return server(stream).madeBy(new Ledger(services, stream).owner());
+    }
+
+    private Server server(WriterEndpoints.Open stream) {
+        return new Server(connections.named(stream.destination()), 1);
     }
 
     /** The fence keeps them from committing, so one that hangs need not be waited for. */

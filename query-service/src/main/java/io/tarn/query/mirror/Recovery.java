@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.toSet;
 import io.tarn.common.json.Json;
 import io.tarn.common.query.MirrorEndpoints;
 import io.tarn.common.stream.TableName;
-import io.tarn.query.clickhouse.Quote;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -29,12 +28,7 @@ record Recovery(
             last.runAgain(server);
             ledger.markDone(last.id());
         });
-        var made = new HashMap<TableName, Owner>();
-        for (var found : server.find("startsWith(comment, %s)".formatted(Quote.text(Owner.PREFIX)))) {
-            if (found.owner() != null && found.owner().id().equals(owner.id())) {
-                made.put(found.name(), found.owner());
-            }
-        }
+        var made = server.madeBy(owner);
         var entries = new HashMap<Integer, Entry>();
         var lost = new HashSet<Integer>();
         state.forEach((key, json) -> {

@@ -10,6 +10,7 @@ import io.tarn.query.clickhouse.Reply;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -110,6 +111,17 @@ final class Server {
                         new TableName(row.get(0).asText(), row.get(1).asText()),
                         Owner.parse(row.get(2).asText()).orElse(null)))
                 .toList();
+    }
+
+    /** The tables and views that bear this mark, each with its own copy of it. */
+    Map<TableName, Owner> madeBy(Owner owner) {
+        var made = new HashMap<TableName, Owner>();
+        for (var found : find("startsWith(comment, %s)".formatted(Quote.text(Owner.PREFIX)))) {
+            if (found.owner() != null && found.owner().id().equals(owner.id())) {
+                made.put(found.name(), found.owner());
+            }
+        }
+        return made;
     }
 
     /** Waits for a free thread, and for room for the bytes that the work holds. */

@@ -111,6 +111,10 @@ public final class Layers implements Worker {
         return Nothing.NOTHING;
     }
 
+    public List<TableName> goldTables(String name) {
+        return workshop.goldTables().allOf(name);
+    }
+
     public Nothing dropTable(String name) {
         workshop.goldTables().dropWithCopies(name);
         workshop.dropStagedLoads(name);

@@ -1,8 +1,5 @@
 package io.tarn.query.load.s3;
 
-import io.tarn.query.load.feed.Rows;
-import java.util.TreeMap;
-import java.net.URI;
 import static java.util.Objects.requireNonNullElse;
 
 import io.tarn.common.definition.S3Connection;
@@ -11,21 +8,25 @@ import io.tarn.common.load.LoadEndpoints.Entry;
 import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
 import io.tarn.common.warehouse.S3Storage;
+import io.tarn.query.load.feed.Rows;
 import java.io.InputStream;
+import java.net.URI;
+import java.util.Comparator;
 import java.util.List;
+import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import software.amazon.awssdk.http.auth.aws.signer.AwsV4HttpSigner;
-import software.amazon.awssdk.http.SdkHttpRequest;
-import software.amazon.awssdk.http.SdkHttpMethod;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
 import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
 import software.amazon.awssdk.auth.credentials.DefaultCredentialsProvider;
 import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
 import software.amazon.awssdk.awscore.exception.AwsServiceException;
 import software.amazon.awssdk.core.exception.SdkException;
+import software.amazon.awssdk.http.SdkHttpMethod;
+import software.amazon.awssdk.http.SdkHttpRequest;
+import software.amazon.awssdk.http.auth.aws.signer.AwsV4HttpSigner;
 import software.amazon.awssdk.http.urlconnection.UrlConnectionHttpClient;
 import software.amazon.awssdk.regions.Region;
 import software.amazon.awssdk.services.s3.S3Client;
@@ -84,17 +85,23 @@ public final class Store implements AutoCloseable {
 
     /** The folders and objects right under the path. */
     public List<Entry> entries(S3Path path, int limit) {
-        var page = asking(
+        var pages = client.listObjectsV2Paginator(request -> request.bucket(path.bucket())
+                .prefix(path.prefix())
+                .delimiter("/")
+                .maxKeys(Math.min(limit, 1_000)));
+        // In the order of their keys, so that a longer listing starts as a shorter one does.
+        return asking(
                 path.url(path.prefix()),
-                () -> client.listObjectsV2(request -> request.bucket(path.bucket())
-                        .prefix(path.prefix())
-                        .delimiter("/")
-                        .maxKeys(limit)));
-        return Stream.concat(
-                        page.commonPrefixes().stream().map(folder -> new Entry(path.url(folder.prefix()), null, null)),
-                        page.contents().stream()
-                                .map(object -> new Entry(path.url(object.key()), object.size(), object.lastModified())))
-                .toList();
+                () -> pages.stream()
+                        .flatMap(page -> Stream.concat(
+                                        page.commonPrefixes().stream()
+                                                .map(folder -> new Entry(path.url(folder.prefix()), null, null)),
+                                        page.contents().stream()
+                                                .map(object -> new Entry(
+                                                        path.url(object.key()), object.size(), object.lastModified())))
+                                .sorted(Comparator.comparing(Entry::path)))
+                        .limit(limit)
+                        .toList());
     }
 
     /** @param wantsMore takes each page of the objects under the path */
@@ -115,22 +122,29 @@ public final class Store implements AutoCloseable {
     }
 
     /** The signature goes in headers, which ClickHouse hides in its logs. It would show a signed URL. */
-Rows.Link link(S3Path path, S3Object object) {
-var url = URI.create(client.utilities().getUrl(request -> request.bucket(path.bucket()).key(object.key())).toString());
-var signed = AwsV4HttpSigner.create().sign(signing -> signing.identity(asking("the keys", credentials::resolveCredentials))
-.request(SdkHttpRequest.builder().method(SdkHttpMethod.GET).uri(url).putHeader("If-Match", object.eTag()).build())
-.putProperty(AwsV4HttpSigner.SERVICE_SIGNING_NAME, "s3")
-.putProperty(AwsV4HttpSigner.REGION_NAME, connection.region())
-.putProperty(AwsV4HttpSigner.DOUBLE_URL_ENCODE, false)
-.putProperty(AwsV4HttpSigner.NORMALIZE_PATH, false));
-var headers = new TreeMap<String, String>();
-signed.request().forEachHeader((name, values) -> headers.put(name, values.getFirst()));
-headers.remove("Host");
-return new Rows.Link(url, headers);
-}
+    Rows.Link link(S3Path path, S3Object object) {
+        var url = URI.create(client.utilities()
+                .getUrl(request -> request.bucket(path.bucket()).key(object.key()))
+                .toString());
+        var signed = AwsV4HttpSigner.create()
+                .sign(signing -> signing.identity(asking("the keys", credentials::resolveCredentials))
+                        .request(SdkHttpRequest.builder()
+                                .method(SdkHttpMethod.GET)
+                                .uri(url)
+                                .putHeader("If-Match", object.eTag())
+                                .build())
+                        .putProperty(AwsV4HttpSigner.SERVICE_SIGNING_NAME, "s3")
+                        .putProperty(AwsV4HttpSigner.REGION_NAME, connection.region())
+                        .putProperty(AwsV4HttpSigner.DOUBLE_URL_ENCODE, false)
+                        .putProperty(AwsV4HttpSigner.NORMALIZE_PATH, false));
+        var headers = new TreeMap<String, String>();
+        signed.request().forEachHeader((name, values) -> headers.put(name, values.getFirst()));
+        headers.remove("Host");
+        return new Rows.Link(url, headers);
+    }
 
-@Override
-public void close() {
+    @Override
+    public void close() {
         client.close();
     }
 
