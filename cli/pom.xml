@@ -53,6 +53,11 @@
       <version>4.7.7</version>
     </dependency>
     <dependency>
+      <groupId>io.github.java-diff-utils</groupId>
+      <artifactId>java-diff-utils</artifactId>
+      <version>4.18</version>
+    </dependency>
+    <dependency>
       <groupId>ch.qos.logback</groupId>
       <artifactId>logback-classic</artifactId>
       <version>1.6.8</version>
@@ -78,6 +83,16 @@
       </resource>
     </resources>
     <plugins>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <archive>
+            <manifest>
+              <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
+            </manifest>
+          </archive>
+        </configuration>
+      </plugin>
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
         <version>3.11.0</version>
@@ -149,6 +164,8 @@
                 <configuration>
                   <includeScope>runtime</includeScope>
                   <outputDirectory>${tarn.libraries}</outputDirectory>
+                  <!-- Annotations, Vert.x's bridge to browsers and Prometheus's binary format, which nothing here loads. -->
+                  <excludeArtifactIds>checker-qual,error_prone_annotations,javax.annotation-api,vertx-bridge-common,vertx-eventbus-bridge-common,prometheus-metrics-exposition-formats</excludeArtifactIds>
                   <prependGroupId>true</prependGroupId>
                 </configuration>
               </execution>

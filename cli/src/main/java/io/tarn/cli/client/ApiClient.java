@@ -20,6 +20,7 @@ import io.tarn.common.query.LayerStatus;
 import io.tarn.common.query.UsedSnapshot;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.net.HttpURLConnection;
 import java.net.URI;
@@ -28,6 +29,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import javax.net.ssl.HttpsURLConnection;
 import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
@@ -54,8 +56,10 @@ public final class ApiClient {
     public record Column(String name, String type) {}
 
     /** @param snapshots what each {@code AS OF} of the query was answered from */
-    public record Rows(List<Column> columns, List<List<JsonNode>> rows, List<UsedSnapshot> snapshots) {
+    public record Rows(
+            List<Column> columns, List<List<JsonNode>> rows, List<UsedSnapshot> snapshots, List<String> warnings) {
         public Rows {
+            warnings = requireNonNullElse(warnings, List.of());
             snapshots = requireNonNullElse(snapshots, List.of());
         }
 
@@ -66,12 +70,16 @@ public final class ApiClient {
                     .toList();
         }
 
-        private static String text(JsonNode value) {
+        static String text(JsonNode value) {
             if (value.isBigDecimal()) {
                 return value.decimalValue().toPlainString();
             }
             return value.isNull() ? "NULL" : value.isValueNode() ? value.asText() : value.toString();
         }
+    }
+
+    private interface Receiver<T> {
+        T read(InputStream reply) throws IOException;
     }
 
     public ApiClient(String url, String token) {
@@ -85,11 +93,11 @@ public final class ApiClient {
         this.token = token;
     }
 
-    String url() {
+    public String url() {
         return url;
     }
 
-    /** @param kind {@code connections}, {@code jobs} or {@code layers} */
+    /** @param kind such as {@code jobs} */
     public JsonNode put(String kind, String name, Object definition) {
         return call("PUT", path(kind, name), definition);
     }
@@ -143,12 +151,7 @@ public final class ApiClient {
     }
 
     public Rows rollup(String layer, List<String> by) {
-        return as(
-                Rows.class,
-                call(
-                        "GET",
-                        path("layers", layer) + "/rollup?by=" + URLEncoder.encode(String.join(",", by), UTF_8),
-                        null));
+        return as(Rows.class, call("GET", path("layers", layer) + "/rollup?by=" + encoded(String.join(",", by)), null));
     }
 
     List<LayerEndpoints.Question> questions(String layer) {
@@ -161,6 +164,36 @@ public final class ApiClient {
 
     /** @param path below {@code /api/v1} */
     public JsonNode call(String method, String path, @Nullable Object body) {
+        return exchange(method, path, body, READER::readTree);
+    }
+
+    /** Empty if there is nothing at the path. */
+    public Optional<JsonNode> find(String path) {
+        try {
+            return Optional.of(call("GET", path, null));
+        } catch (TarnException refused) {
+            if (refused.code() != ErrorCode.NOT_FOUND) {
+                throw refused;
+            }
+            return Optional.empty();
+        }
+    }
+
+    /** Passes the reply on as it arrives, and fails if it is cut short. */
+    public void download(String method, String path, @Nullable Object body, OutputStream out) {
+        exchange(method, path, body, reply -> {
+            try {
+                return reply.transferTo(out);
+            } catch (IOException e) {
+                throw new TarnException(
+                        ErrorCode.UNAVAILABLE,
+                        "the reply is cut short. If the query failed, its last line says why.",
+                        e);
+            }
+        });
+    }
+
+    private <T> T exchange(String method, String path, @Nullable Object body, Receiver<T> receiver) {
         try {
             var http = (HttpURLConnection)
                     URI.create(url + "/api/v1" + path).toURL().openConnection();
@@ -179,11 +212,11 @@ public final class ApiClient {
             }
             int status = http.getResponseCode();
             try (InputStream in = status < 400 ? http.getInputStream() : http.getErrorStream()) {
-                JsonNode reply = READER.readTree(requireNonNullElse(in, InputStream.nullInputStream()));
+                InputStream reply = requireNonNullElse(in, InputStream.nullInputStream());
                 if (status >= 300) {
-                    throw refusal(status, reply);
+                    throw refusal(status, READER.readTree(reply));
                 }
-                return reply;
+                return receiver.read(reply);
             }
         } catch (JsonProcessingException e) {
             throw new TarnException(ErrorCode.UNAVAILABLE, url + " does not answer like Tarn. Check TARN_URL.", e);
@@ -207,18 +240,27 @@ public final class ApiClient {
     }
 
     private TarnException refusal(int status, JsonNode problem) {
-        ErrorCode code = Arrays.stream(ErrorCode.values())
-                .filter(known -> known.name().equals(problem.path("code").asText()))
+        return new TarnException(
+                code(problem.path("code").asText()),
+                problem.path("detail").asText(url + " answered with HTTP status " + status));
+    }
+
+    static ErrorCode code(String name) {
+        return Arrays.stream(ErrorCode.values())
+                .filter(known -> known.name().equals(name))
                 .findFirst()
                 .orElse(ErrorCode.INTERNAL);
-        return new TarnException(code, problem.path("detail").asText(url + " answered with HTTP status " + status));
     }
 
-    private static String path(String kind, String name) {
-        return "/" + kind + "/" + URLEncoder.encode(name, UTF_8).replace("+", "%20");
+    public static String path(String kind, String name) {
+        return "/" + kind + "/" + encoded(name);
     }
 
-    private static <T> T as(Class<T> type, JsonNode reply) {
+    public static String encoded(String text) {
+        return URLEncoder.encode(text, UTF_8).replace("+", "%20");
+    }
+
+    public static <T> T as(Class<T> type, JsonNode reply) {
         try {
             return READER.treeToValue(reply, type);
         } catch (JsonProcessingException e) {

@@ -5,16 +5,15 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
 import java.io.InputStream;
 import java.nio.charset.CharacterCodingException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -35,14 +34,14 @@ import org.yaml.snakeyaml.reader.UnicodeReader;
  * as written, and the server converts what it needs. Variables are filled in after parsing, so they cannot break the YAML.
  */
 public final class DefinitionFile {
-    private static final List<String> KINDS = List.of("connections", "jobs", "layers", "loads", "alerts");
+    public static final List<String> KINDS = List.of("connections", "jobs", "layers", "loads", "alerts");
     private static final Pattern VARIABLE = Pattern.compile("\\$(\\$?)\\{(\\w+)}");
 
     private final String file;
     private final Map<String, String> variables;
-    private final Set<String> unset = new LinkedHashSet<>();
+    private final Map<String, Node> unset = new LinkedHashMap<>();
 
-    public record Definition(String kind, String name, JsonNode body) {
+    public record Definition(String kind, String name, JsonNode body, Origin origin) {
         public String path() {
             return kind + "/" + name;
         }
@@ -51,8 +50,17 @@ public final class DefinitionFile {
             try {
                 api.put(kind, name, body);
             } catch (TarnException refused) {
-                throw new TarnException(refused.code(), path() + ": " + refused.detail());
+                throw located(refused);
             }
+        }
+
+        /** The server's refusal, with the line that it is about. */
+        TarnException located(TarnException refused) {
+            return refused.code() == ErrorCode.UNAVAILABLE || refused.code() == ErrorCode.UNAUTHORIZED
+                    ? refused
+                    : new TarnException(
+                            refused.code(),
+                            "%s: %s: %s".formatted(origin.of(refused.detail()), path(), refused.detail()));
         }
     }
 
@@ -66,6 +74,11 @@ public final class DefinitionFile {
         return new DefinitionFile(file, variables).read(yaml);
     }
 
+    /** The text as a file must have it, so that nothing in it is taken for a variable. */
+    static String escaped(String text) {
+        return text.replaceAll("\\$\\{\\w+}", "\\$$0");
+    }
+
     private List<Definition> read(InputStream yaml) {
         List<Definition> definitions = new ArrayList<>();
         entries(parse(yaml)).forEach((kind, section) -> {
@@ -75,12 +88,14 @@ public final class DefinitionFile {
                         "the section '%s' is not supported. Use only %s.".formatted(kind, String.join(", ", KINDS)));
             }
             entries(section.getValueNode())
-                    .forEach(
-                            (name, entry) -> definitions.add(new Definition(kind, name, object(entry.getValueNode()))));
+                    .forEach((name, entry) -> definitions.add(
+                            new Definition(kind, name, object(entry.getValueNode()), new Origin(file, entry))));
         });
         if (!unset.isEmpty()) {
-            throw TarnException.invalid("%s uses variables that are not set: %s. Export them and run this again."
-                    .formatted(file, String.join(", ", unset)));
+            throw invalid(
+                    unset.values().iterator().next(),
+                    "these variables are not set: %s. Export them and run this again."
+                            .formatted(String.join(", ", unset.keySet())));
         }
         if (definitions.isEmpty()) {
             throw TarnException.invalid(file + " defines nothing. Add connections, jobs, layers, loads or alerts.");
@@ -159,7 +174,7 @@ public final class DefinitionFile {
             boolean escaped = !match.group(1).isEmpty();
             String value = escaped ? match.group().substring(1) : variables.get(match.group(2));
             if (value == null) {
-                unset.add(match.group(2));
+                unset.putIfAbsent(match.group(2), scalar);
             }
             return Matcher.quoteReplacement(requireNonNullElse(value, ""));
         });

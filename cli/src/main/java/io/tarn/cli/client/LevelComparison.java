@@ -24,9 +24,12 @@ public final class LevelComparison {
 
     private final ApiClient api;
     private final StringJoiner report = new StringJoiner("\n\n");
-    private boolean agree = true;
+    private final List<Finding> findings = new ArrayList<>();
 
-    private record Answer(ApiClient.Rows rows, double millis) {}
+    /** @param answers by level */
+    public record Finding(String layer, List<String> by, boolean same, Map<String, Answer> answers) {}
+
+    public record Answer(ApiClient.Rows rows, double millis) {}
 
     /** @param layer a gold layer of dimensions and measures; null for all of those */
     public LevelComparison(ApiClient api, @Nullable String layer) {
@@ -48,7 +51,11 @@ public final class LevelComparison {
     }
 
     public boolean agree() {
-        return agree;
+        return findings.stream().allMatch(Finding::same);
+    }
+
+    public List<Finding> findings() {
+        return findings;
     }
 
     public String report() {
@@ -64,7 +71,7 @@ public final class LevelComparison {
         }
         answers.put("gold", fastest(question.gold()));
         boolean same = answers.values().stream().allMatch(answer -> same(answer.rows(), raw.rows()));
-        agree &= same;
+        findings.add(new Finding(layer, question.by(), same, answers));
         var times = new StringJoiner(", ");
         answers.forEach((level, answer) -> times.add(String.format(Locale.ROOT, "%s %.0f ms", level, answer.millis())));
         int groups = raw.rows().rows().size();

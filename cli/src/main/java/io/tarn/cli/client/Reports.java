@@ -2,6 +2,7 @@ package io.tarn.cli.client;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.tarn.common.job.JobStatus;
 import io.tarn.common.job.Verification;
 import io.tarn.common.json.Json;
@@ -18,9 +19,24 @@ import org.jspecify.annotations.Nullable;
 public final class Reports {
     private Reports() {}
 
-    public static String jobs(List<ApiClient.Job> jobs) {
+    /** The reply to {@code GET /KIND}. */
+    public static String list(String kind, JsonNode list) {
+        return switch (kind) {
+            case "jobs" -> jobs(List.of(ApiClient.as(ApiClient.Job[].class, list)));
+            case "layers" -> layers(List.of(ApiClient.as(ApiClient.Layer[].class, list)));
+            case "loads" -> loads(List.of(ApiClient.as(ApiClient.Load[].class, list)));
+            case "connections" ->
+                JsonText.table(
+                        list, List.of("name", "definition/type", "status/jobs", "status/loads", "definition/comment"));
+            case "alerts" ->
+                JsonText.table(list, List.of("name", "definition/type", "definition/events", "definition/only"));
+            default -> JsonText.of(list);
+        };
+    }
+
+    private static String jobs(List<ApiClient.Job> jobs) {
         if (jobs.isEmpty()) {
-            return "There are no jobs. Define one with `tarn apply FILE`.";
+            return "There are no jobs. Make one with `tarn replicate URL` or `tarn apply FILE`.";
         }
         return TextTable.of(
                 List.of("JOB", "STATE", "TABLES", "LAG", "ERROR"),
@@ -35,9 +51,18 @@ public final class Reports {
     }
 
     public static String layers(List<ApiClient.Layer> layers) {
-        return TextTable.of(
+        StringJoiner text = new StringJoiner("\n");
+        text.add(TextTable.of(
                 List.of("LAYER", "TABLE", "STATE", "LAG", "LAST REFRESH", "WHY"),
-                layers.stream().map(Reports::layer).toList());
+                layers.stream().map(Reports::layer).toList()));
+        for (ApiClient.Layer layer : layers) {
+            layer.status().warnings().forEach(warning -> text.add(warning(layer.name() + ": " + warning)));
+        }
+        return text.toString();
+    }
+
+    public static String warning(String text) {
+        return "Warning: " + TextTable.printable(text);
     }
 
     public static String loads(List<ApiClient.Load> loads) {

@@ -29,7 +29,7 @@ public final class TextTable {
     }
 
     /** Escapes control characters, which would break the layout or command the terminal. */
-    private static String printable(String text) {
+    public static String printable(String text) {
         return CONTROL.matcher(text).replaceAll(match -> switch (match.group()) {
             case "\n" -> "\\\\n";
             case "\t" -> "\\\\t";

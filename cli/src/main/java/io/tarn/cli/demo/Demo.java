@@ -8,6 +8,7 @@ import io.tarn.cli.client.ApiClient;
 import io.tarn.cli.client.DefinitionFile;
 import io.tarn.cli.client.LevelComparison;
 import io.tarn.cli.client.Reports;
+import io.tarn.cli.client.Terminal;
 import io.tarn.cli.serve.Environment;
 import io.tarn.cli.serve.Lifetime;
 import io.tarn.cli.serve.Server;
@@ -99,9 +100,9 @@ public final class Demo {
 
                     Try, in another terminal:
                       mysql --defaults-file='%s' -e "UPDATE demo_db.users SET country = 'Iceland' WHERE id <= 100"
-                      ./tarn sql "SELECT country, count() FROM %s_demo_db.users GROUP BY country"
-                      ./tarn verify %s
-                    """, folder.resolve("mysql/client.cnf"), JOB, JOB);
+                      %3$s sql "SELECT country, count() FROM %2$s_demo_db.users GROUP BY country"
+                      %3$s verify %2$s
+                    """, folder.resolve("mysql/client.cnf"), JOB, Terminal.command());
         }
     }
 

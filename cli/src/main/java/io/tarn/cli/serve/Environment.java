@@ -11,6 +11,7 @@ import io.tarn.common.service.ClickHouseSettings;
 import io.tarn.common.service.WarehouseSettings;
 import io.tarn.common.service.WebSettings;
 import java.io.IOException;
+import java.net.Socket;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.nio.file.Files;
@@ -77,6 +78,19 @@ public record Environment(Map<String, String> variables) {
     /** The client that commands use. */
     public ApiClient api() {
         return api(apiUrl(), existingToken());
+    }
+
+    /** Whether a Tarn is named by its URL, or something listens where this one would. */
+    public boolean expectsServer() {
+        URI url = URI.create(apiUrl());
+        if (text("TARN_URL").isPresent()) {
+            return true;
+        }
+        try (Socket _ = new Socket(url.getHost(), url.getPort())) {
+            return true;
+        } catch (IOException _) {
+            return false;
+        }
     }
 
     ApiClient api(String url, String token) {

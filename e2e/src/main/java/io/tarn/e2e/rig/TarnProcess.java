@@ -125,7 +125,7 @@ public final class TarnProcess implements AutoCloseable {
         return Commands.run(command(arguments));
     }
 
-    private ProcessBuilder command(String... arguments) {
+    public ProcessBuilder command(String... arguments) {
         ProcessBuilder builder = new ProcessBuilder();
         List<String> command = builder.command();
         Map<String, String> variables = builder.environment();
