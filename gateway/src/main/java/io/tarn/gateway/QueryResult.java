@@ -8,6 +8,7 @@ import io.tarn.common.json.Json;
 import io.tarn.common.problem.TarnException;
 import io.tarn.common.query.SqlEndpoints;
 import io.tarn.common.query.SqlRequest;
+import io.tarn.common.query.UsedSnapshot;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerResponse;
 import java.io.UncheckedIOException;
