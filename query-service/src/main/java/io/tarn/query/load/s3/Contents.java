@@ -1,6 +1,5 @@
 package io.tarn.query.load.s3;
 
-import java.util.Optional;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.tarn.common.definition.LoadSource;
@@ -21,6 +20,7 @@ import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.services.s3.model.S3Object;
 
@@ -31,29 +31,33 @@ record Contents(Store store, S3Path path, LoadSource from, ClickHouse clickHouse
     private static final int USUAL_FOOTER = 64 << 10;
     private static final int LONGEST_FOOTER = 12 << 20;
 
-private static final int LEAST_LINKED_BYTES = 1 << 20;
+    private static final int LEAST_LINKED_BYTES = 1 << 20;
 
     private interface Reading<T> {
         T from(InputStream content) throws IOException;
     }
 
-Rows.Part text(List<S3Object> objects) {
-return new Rows.Part() {
-@Override
-public void readTo(RecordSink sink) {
-objects.stream().takeWhile(_ -> !sink.hasEnough()).forEach(object -> read(object, 0, content -> {
-TextFile.read(path.url(object.key()), content, from, sink);
-return sink;
-}));
-}
+    Rows.Part text(List<S3Object> objects) {
+        return new Rows.Part() {
+            @Override
+            public void readTo(RecordSink sink) {
+                objects.stream()
+                        .takeWhile(_ -> !sink.hasEnough())
+                        .forEach(object -> read(object, 0, content -> {
+                            TextFile.read(path.url(object.key()), content, from, sink);
+                            return sink;
+                        }));
+            }
 
-@Override
-public Optional<Rows.Link> link() {
-boolean isWorthIt = objects.size() == 1 && objects.getFirst().size() >= LEAST_LINKED_BYTES;
-return isWorthIt && !from.isDelimited() && from.encoding() == null ? Optional.of(store.link(path, objects.getFirst())) : Optional.empty();
-}
-};
-}
+            @Override
+            public Optional<Rows.Link> link() {
+                boolean isWorthIt = objects.size() == 1 && objects.getFirst().size() >= LEAST_LINKED_BYTES;
+                return isWorthIt && !from.isDelimited() && from.encoding() == null
+                        ? Optional.of(store.link(path, objects.getFirst()))
+                        : Optional.empty();
+            }
+        };
+    }
 
     Rows.ParquetFile parquet(S3Object object) {
         return new Rows.ParquetFile(path.url(object.key()), out -> read(object, 0, content -> content.transferTo(out)));
@@ -76,7 +80,9 @@ return isWorthIt && !from.isDelimited() && from.encoding() == null ? Optional.of
                             "DESCRIBE format(Parquet, concat('%s', %s))".formatted(MAGIC, Quote.bytes(ending)),
                             Map.of("schema_inference_make_columns_nullable", "1"))
                     .stream()
-                    .map(row -> new Column(row.get(0).asText(), row.get(1).asText()))
+                    // A column of nulls alone has a type that no table can hold.
+                    .map(row ->
+                            new Column(row.get(0).asText(), row.get(1).asText().replace("(Nothing)", "(String)")))
                     .toList();
         } catch (TarnException failure) {
             throw failure.code() == ErrorCode.INVALID_SQL ? unreadable(object, failure.detail()) : failure;
