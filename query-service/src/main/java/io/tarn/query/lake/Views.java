@@ -11,6 +11,7 @@ import io.tarn.query.clickhouse.Quote;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -32,12 +33,12 @@ public final class Views implements Worker {
     private static final Logger LOG = LoggerFactory.getLogger(Views.class);
 
     /** Drops and renames by other engines are not announced. */
-    private static final Duration BETWEEN_LOOKS = Duration.ofMillis(10);
-
     private static final Duration LOOK_EVERY = Duration.ofSeconds(10);
 
     private static final int NEW_VIEWS_AT_ONCE = 10;
     private static final int REST_PER_WORK = 4;
+    private static final int REST_PER_IDLE_LOOK = 30;
+    private static final Duration LONGEST_REST = Duration.ofMillis(200);
 
     private final ClickHouse clickHouse;
     private final LakeDatabase database;
@@ -101,8 +102,6 @@ public final class Views implements Worker {
                 made.clear();
                 LOG.debug("Cannot bring the views for BI tools up to date", failure);
             }
-            // Else each commit to a busy catalog would cost a look of its own.
-            Thread.sleep(BETWEEN_LOOKS);
             if (signal.tryAcquire(LOOK_EVERY.toMillis(), TimeUnit.MILLISECONDS)) {
                 signal.drainPermits();
             }
@@ -143,6 +142,7 @@ public final class Views implements Worker {
         changed.removeAll(tables);
         tables.removeIf(Views::isReserved);
         var start = Instant.now();
+        boolean allCurrent = true;
         for (Version version : lake.pin(tables).values()) {
             var query = Lake.selectLatest(version);
             var comment = "%s%s %d %x"
@@ -153,11 +153,16 @@ public final class Views implements Worker {
                             query.hashCode());
             if (!comment.equals(made.get(version.name()))) {
                 create(version.name(), query, comment);
+                allCurrent = false;
             }
         }
-        if (changed.size() > NEW_VIEWS_AT_ONCE) {
+        var work = Duration.between(start, Instant.now());
+        if (allCurrent) {
+            // Few commits change a view, and a busy catalog should not pay for a look at each.
+            Thread.sleep(Collections.min(List.of(work.multipliedBy(REST_PER_IDLE_LOOK), LONGEST_REST)));
+        } else if (changed.size() > NEW_VIEWS_AT_ONCE) {
             // A job with a thousand tables should not have to share the machine with this.
-            Thread.sleep(Duration.between(start, Instant.now()).multipliedBy(REST_PER_WORK));
+            Thread.sleep(work.multipliedBy(REST_PER_WORK));
         }
         if (!changed.isEmpty()) {
             signal.release();
