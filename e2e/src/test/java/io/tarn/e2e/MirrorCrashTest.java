@@ -75,7 +75,7 @@ class MirrorCrashTest {
             for (int kill = 1; kill <= 3; kill++) {
                 tarn.start();
                 copy.sync();
-                try (var traffic = new Traffic(shop, SEED + 10 * kill, MirrorCrashTest::transaction)) {
+                try (var traffic = new Traffic(shop, SEED + 10L * kill, MirrorCrashTest::transaction)) {
                     traffic.awaitCommits(100 + moments.nextInt(100));
                     for (int look = moments.nextInt(10); look >= 0; look--) {
                         assertThat(query(copy, "orders", "SELECT id FROM %s GROUP BY id HAVING count() > 1"))
