@@ -105,4 +105,19 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- These tests mostly wait for servers. -->
+          <forkCount>2</forkCount>
+          <systemPropertyVariables>
+            <tarn.test.fork>${surefire.forkNumber}</tarn.test.fork>
+          </systemPropertyVariables>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -23,6 +23,11 @@ public final class Bench implements Callable<Integer> {
     @Option(names = "--peers", split = ",", paramLabel = "PEER", description = "Default: ${COMPLETION-CANDIDATES}.")
     List<Peer> peers = List.of(Peer.values());
 
+    @Option(
+            names = "--rivals",
+            description = "Leaves out the snapshots of Debezium and Flink CDC, which are far behind Spark's.")
+    boolean rivalsOnly;
+
     @Option(names = "--tarn-only", description = "Runs no peers.")
     boolean tarnOnly;
 
@@ -188,7 +193,7 @@ public final class Bench implements Callable<Integer> {
         }
         for (Workload.Phase phase : workload.phases) {
             for (Peer peer : peers) {
-                if (peer.can(phase)) {
+                if (peer.can(phase) && !(rivalsOnly && phase == Workload.Phase.SNAPSHOT && peer != Peer.SPARK)) {
                     note(peer.measure(workload, phase, source));
                 }
             }

@@ -14,11 +14,9 @@ import java.time.Duration;
 
 /** A server that needs no more than a port on loopback. It logs to {@code e2e/target/logs}. */
 public record ChildServer(int port, Process process) implements AutoCloseable {
-    private static final Path HIVE = Rig.PROJECT.resolve("e2e/hive");
 
     /** Hive 3's own metastore. */
     public static ChildServer hiveMetastore() throws IOException {
-        Commands.maven(HIVE, "compile");
         int port = Ports.free();
         Path folder = Rig.newFolder("hive");
         var java = new ProcessBuilder(
@@ -27,7 +25,7 @@ public record ChildServer(int port, Process process) implements AutoCloseable {
                 "-XX:TieredStopAtLevel=1",
                 "-XX:+UseSerialGC",
                 "-cp",
-                HIVE.resolve("target/classes") + ":" + Files.readString(HIVE.resolve("target/classpath")),
+                SideProject.classPath("hive"),
                 "hive.Metastore",
                 Integer.toString(port),
                 folder.toString());
@@ -59,8 +57,7 @@ public record ChildServer(int port, Process process) implements AutoCloseable {
     }
 
     private static ChildServer start(String name, int port, ProcessBuilder command) throws IOException {
-        Path log =
-                Files.createDirectories(Rig.PROJECT.resolve("e2e/target/logs")).resolve(name + ".log");
+        Path log = Rig.log(name);
         Process process = Commands.start(command.redirectErrorStream(true).redirectOutput(log.toFile()));
         await().atMost(Duration.ofMinutes(5)).until(() -> !process.isAlive() || listens(port));
         assertThat(process.isAlive())

@@ -48,8 +48,14 @@ public final class Commands {
 
     /** Runs a goal in a Maven project that stands apart from Tarn's build. */
     public static void maven(Path project, String goal) {
+        // The other JVM of a test run may want the same.
         ProcessBuilder maven = new ProcessBuilder(
-                        Tool.MAVEN.folder().resolve("mvn").toString(), "--batch-mode", "--quiet", goal)
+                        "flock",
+                        "pom.xml",
+                        Tool.MAVEN.folder().resolve("mvn").toString(),
+                        "--batch-mode",
+                        "--quiet",
+                        goal)
                 .directory(project.toFile());
         // Tarn's Maven options apply there too, and need its JDK.
         maven.environment().put("JAVA_HOME", System.getProperty("java.home"));

@@ -33,7 +33,7 @@ public final class Container implements AutoCloseable {
         this.command = command;
         this.environment = environment;
         this.healthy = healthy;
-        log = Files.createDirectories(Rig.PROJECT.resolve("e2e/target/logs")).resolve(name + ".log");
+        log = Rig.log(name);
         Files.writeString(log, "");
     }
 

@@ -34,7 +34,6 @@ public final class Kafka implements AutoCloseable {
     /** With the characters that a JAAS line gives a meaning. */
     public static final String PASSWORD = "pa\"ss\\word; x";
 
-    private static final Path MODULE = Rig.PROJECT.resolve("e2e/kafka");
     private static final String STORE_PASSWORD = "for-tests";
 
     private final Path folder;
@@ -133,8 +132,7 @@ public final class Kafka implements AutoCloseable {
     }
 
     private Process launch() throws IOException {
-        var log = Rig.PROJECT.resolve("e2e/target/logs/" + folder.getFileName() + ".log");
-        Files.createDirectories(log.getParent());
+        var log = Rig.log(folder.getFileName().toString());
         var process = Commands.start(java("kafka.Kafka", "server.properties")
                 .redirectErrorStream(true)
                 .redirectOutput(Redirect.to(log.toFile())));
@@ -198,14 +196,10 @@ public final class Kafka implements AutoCloseable {
     }
 
     private ProcessBuilder java(String... arguments) throws IOException {
-        var jars = MODULE.resolve("target/classpath");
-        if (MODULE.resolve("pom.xml").toFile().lastModified() > jars.toFile().lastModified()) {
-            Commands.maven(MODULE, "compile");
-        }
         var java = new ProcessBuilder(tool("java"), "-Xmx512m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC")
                 .directory(folder.toFile());
         java.command().addAll(List.of(arguments));
-        java.environment().put("CLASSPATH", Files.readString(jars).strip());
+        java.environment().put("CLASSPATH", SideProject.classPath("kafka"));
         return java;
     }
 

@@ -114,6 +114,17 @@ public final class Rig {
                 SHARED.computeIfAbsent(key, _ -> LIFETIME.start(starter)).join());
     }
 
+    /** A log file in {@code e2e/target/logs}, in a folder of this JVM's, since tests run in two. */
+    public static Path log(String name) {
+        try {
+            return Files.createDirectories(
+                            PROJECT.resolve("e2e/target/logs/" + System.getProperty("tarn.test.fork", "1")))
+                    .resolve(name + ".log");
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
     private static Path scratch() {
         try {
             Path folder = Files.createTempDirectory("tarn-test");

@@ -14,12 +14,10 @@ import java.io.File;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,7 +31,6 @@ import org.jspecify.annotations.Nullable;
  * }</pre>
  */
 public final class Spark implements AutoCloseable {
-    private static final Path MODULE = Rig.PROJECT.resolve("e2e/spark");
     private static final List<String> OPENED_PACKAGES = List.of(
             "java.lang", "java.lang.invoke", "java.net", "java.nio", "java.util", "sun.nio.ch", "sun.util.calendar");
 
@@ -49,10 +46,7 @@ public final class Spark implements AutoCloseable {
      */
     public Spark(Map<String, String> catalog) {
         Path folder = Rig.newFolder("spark");
-        log = Rig.PROJECT
-                .resolve("e2e/target/logs/" + folder.getFileName() + ".log")
-                .toFile();
-        log.getParentFile().mkdirs();
+        log = Rig.log(folder.getFileName().toString()).toFile();
         process = Commands.start(command(folder).redirectError(log));
         requests = new PrintWriter(process.outputWriter(UTF_8), true);
         replies = process.inputReader(UTF_8);
@@ -124,7 +118,7 @@ public final class Spark implements AutoCloseable {
         java.environment()
                 .putAll(Map.of(
                         "CLASSPATH",
-                        classPath(),
+                        SideProject.classPath("spark"),
                         "SPARK_LOCAL_IP",
                         Ports.LOOPBACK,
                         "AWS_EC2_METADATA_DISABLED",
@@ -132,21 +126,5 @@ public final class Spark implements AutoCloseable {
                         "LC_ALL",
                         "C.UTF-8"));
         return java;
-    }
-
-    /** Builds the module if it has changed. */
-    private static synchronized String classPath() {
-        Path jars = MODULE.resolve("target/classpath");
-        if (Stream.of("pom.xml", "src/main/java/spark/Statements.java")
-                .anyMatch(source -> MODULE.resolve(source).toFile().lastModified()
-                        > jars.toFile().lastModified())) {
-            Commands.maven(MODULE, "compile");
-        }
-        try {
-            return MODULE.resolve("target/classes") + ":"
-                    + Files.readString(jars).strip();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
     }
 }

@@ -46,9 +46,8 @@ public final class TarnProcess implements AutoCloseable {
     /** With embedded servers, as a user gets it. Its log goes to {@code e2e/target/logs}. */
     public TarnProcess(Path home) {
         this.home = home;
-        log = Rig.PROJECT.resolve("e2e/target/logs/" + home.getFileName() + ".log");
+        log = Rig.log(home.getFileName().toString());
         try {
-            Files.createDirectories(log.getParent());
             Files.writeString(log, "");
         } catch (IOException e) {
             throw new UncheckedIOException(e);

@@ -35,8 +35,7 @@ final class Prometheus implements AutoCloseable {
                         Tool.PROMETHEUS.folder().resolve("prometheus").toString(), "--web.listen-address=" + address)
                 .directory(folder.toFile())
                 .redirectErrorStream(true)
-                .redirectOutput(
-                        Rig.PROJECT.resolve("e2e/target/logs/prometheus.log").toFile()));
+                .redirectOutput(Rig.log("prometheus").toFile()));
     }
 
     /** The values of all series, now. */
