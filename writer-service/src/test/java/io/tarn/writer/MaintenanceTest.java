@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.Snapshot;
 import org.junit.jupiter.api.Test;
 
@@ -194,6 +195,28 @@ class MaintenanceTest extends OneTable {
 
         assertThat(parquetFiles()).hasSize(4).contains(young, elsewhere).doesNotContain(orphan);
         assertHolds(rows(0, 5, "a"));
+    }
+
+    @Test
+    void expiryDeletesNothingThatAnotherEngineReachedByLeavingTheFolder() throws IOException {
+        createWith(rows(0, 5, "a"));
+        var others = Files.createFile(lake.folder.resolve("lake/shop/others.parquet"));
+        var file = DataFiles.builder(lake.table(1).spec())
+                .withPath(lake.table(1).location() + "/../others.parquet")
+                .withFileSizeInBytes(1)
+                .withRecordCount(1)
+                .build();
+        lake.catalog.asAnotherEngine(
+                1, table -> table.newAppend().appendFile(file).commit());
+        lake.catalog.asAnotherEngine(
+                1, table -> table.newDelete().deleteFile(file).commit());
+        reopen();
+        replaceAll("b");
+
+        settleAfter(Duration.ofDays(8));
+
+        assertThat(lake.table(1).snapshots()).hasSize(1);
+        assertThat(others).exists();
     }
 
     @Test

@@ -2,12 +2,14 @@ package io.tarn.catalog.rest;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.tarn.catalog.store.Entry;
 import io.tarn.catalog.store.Kind;
 import io.tarn.catalog.store.Store;
 import io.tarn.catalog.store.TableChange;
 import io.tarn.catalog.store.TableFile;
 import io.tarn.common.problem.TarnException;
 import io.tarn.common.state.Sql;
+import io.tarn.common.warehouse.Warehouse;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -93,9 +95,26 @@ final class EngineCommits {
             request.updates().forEach(update -> update.applyTo(builder));
             return builder.build();
         });
+        if (entry != null && entry.stream() != null) {
+            requireOwnManifestLists(name, entry, metadata);
+        }
         checks.addAll(store.locations()
                 .claimIfOther(name, location, metadata.location(), call.caller().rights()));
         return new TableChange(name, base == null ? null : base.metadataFileLocation(), metadata, null);
+    }
+
+    /** Tarn reads and compacts whatever the snapshots of a job's table name. */
+    private static void requireOwnManifestLists(TableIdentifier name, Entry entry, TableMetadata metadata) {
+        for (var change : metadata.changes()) {
+            if (change instanceof MetadataUpdate.AddSnapshot added) {
+                var list = requireNonNullElse(added.snapshot().manifestListLocation(), "");
+                if (Warehouse.pathWithin(entry.location(), list).isEmpty()) {
+                    throw TarnException.invalid(
+                            "the manifest list '%s' is outside the folder of %s, which Tarn writes. Put it in %s/metadata/."
+                                    .formatted(list, name, entry.location()));
+                }
+            }
+        }
     }
 
     private static boolean creates(UpdateTableRequest request) {

@@ -4,6 +4,7 @@ import io.tarn.common.definition.Secret;
 import io.tarn.common.service.WarehouseSettings;
 import io.tarn.common.stream.TableName;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Function;
 import org.apache.iceberg.io.DelegateFileIO;
@@ -63,6 +64,15 @@ public final class Warehouse implements AutoCloseable {
         return folders.apply(name) + "-" + UUID.randomUUID().toString().replace("-", "");
     }
 
+    /** The path from a folder down to a file, with a slash at its start. Empty unless the file is inside. */
+    public static Optional<String> pathWithin(String folder, String file) {
+        var start = withoutFileScheme(folder);
+        return Optional.of(withoutFileScheme(file))
+                .filter(path -> path.startsWith(start + "/"))
+                .map(path -> path.substring(start.length()))
+                .filter(path -> !(path + "/").contains("/../"));
+    }
+
     /** The files in a folder, at any depth. */
     public Iterable<FileInfo> list(String folder) {
         return io.listPrefix(withSlash(folder));
@@ -76,6 +86,11 @@ public final class Warehouse implements AutoCloseable {
     @Override
     public void close() {
         io.close();
+    }
+
+    /** Hadoop writes {@code file:/a} for {@code file:///a}. */
+    private static String withoutFileScheme(String location) {
+        return location.replaceFirst("^file:/+", "/");
     }
 
     private static String withSlash(String folder) {

@@ -155,6 +155,23 @@ final class StreamCommitTest {
     }
 
     @Test
+    void anotherEngineCannotGiveAStreamsTableTheRowsOfAnother() {
+        commit(create(1, "orders"), create(2, "items"));
+        var own = metadata(1).location();
+        var others = metadata(2).location();
+
+        assertThat(Stream.of(
+                        others,
+                        own + "0",
+                        own + "/.." + others.substring(others.lastIndexOf('/')),
+                        own.replace("file:///", "file:/")))
+                .map(folder -> server.http()
+                        .send("POST", "/v1/namespaces/" + namespace + "/tables/orders", firstSnapshotIn(folder))
+                        .status())
+                .containsExactly(400, 400, 400, 200);
+    }
+
+    @Test
     void removedAndPurgedTablesLoseTheirFiles() {
         commit(create(1, "orders"), create(2, "items"));
         var orders = metadata(1).location();
@@ -303,6 +320,12 @@ final class StreamCommitTest {
         var snapshot = SnapshotParser.fromJson("""
                 {"snapshot-id": %d, "sequence-number": %<d, "timestamp-ms": %d, "manifest-list": "unread"}""".formatted(base.nextSequenceNumber(), System.currentTimeMillis()));
         return TableMetadata.buildFrom(base).setBranchSnapshot(snapshot, "main").build();
+    }
+
+    private static String firstSnapshotIn(String folder) {
+        return """
+                {'requirements': [], 'updates': [{'action': 'add-snapshot', 'snapshot':
+                  {'snapshot-id': 1, 'sequence-number': 1, 'timestamp-ms': %d, 'manifest-list': '%s/metadata/snap.avro'}}]}""".formatted(System.currentTimeMillis(), folder);
     }
 
     private Committed commit(TableCommit... changed) {

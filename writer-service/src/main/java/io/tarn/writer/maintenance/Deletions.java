@@ -60,7 +60,7 @@ final class Deletions {
         return onLaneOf(table.location(), "The files of expired snapshots were not found", () -> {
             // Another engine may have added files that lie elsewhere, and are not Tarn's to delete.
             var files = Reachable.onlyFrom(expired, table, storage.io()).stream()
-                    .filter(file -> file.startsWith(table.location() + "/"))
+                    .filter(file -> file.startsWith(table.location() + "/") && !file.contains("/../"))
                     .toList();
             var rounds = waiting.computeIfAbsent(table.location(), _ -> new ConcurrentLinkedQueue<>());
             if (rounds.size() < MOST_WAITING_ROUNDS) {

@@ -81,16 +81,7 @@ public final class FileMove {
     }
 
     private Optional<String> inTarget(String location) {
-        var folder = plainPath(from.location());
-        var path = plainPath(location);
-        return path.startsWith(folder + "/")
-                ? Optional.of(to.location() + path.substring(folder.length()))
-                : Optional.empty();
-    }
-
-    /** Hadoop writes {@code file:/a} for {@code file:///a}. */
-    private static String plainPath(String location) {
-        return location.replaceFirst("^file:/+", "/");
+        return Warehouse.pathWithin(from.location(), location).map(path -> to.location() + path);
     }
 
     /** @return the location as it was */
