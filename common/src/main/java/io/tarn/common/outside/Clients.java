@@ -11,7 +11,6 @@ import java.io.Closeable;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.regex.Pattern;
 import org.apache.iceberg.CatalogProperties;
 import org.apache.iceberg.aws.AwsClientProperties;
 import org.apache.iceberg.aws.AwsProperties;
@@ -28,9 +27,6 @@ import org.jspecify.annotations.Nullable;
 final class Clients {
     static final Duration TO_CONNECT = Duration.ofSeconds(10);
     static final Duration TO_ANSWER = Duration.ofSeconds(60);
-
-    private static final Pattern ON_THIS_MACHINE =
-            Pattern.compile("[a-z:]+://(localhost|127(\\.\\d+){3}|\\[::1])([:/].*)?");
 
     private Clients() {}
 
@@ -62,10 +58,6 @@ final class Clients {
         var location = spec.location();
         if (location != null && location.startsWith("file:")) {
             properties.put(OutsideFiles.LOCAL_ROOT, location);
-        } else if (location == null
-                && ON_THIS_MACHINE.matcher(requireNonNullElse(spec.uri(), "")).matches()) {
-            // A catalog elsewhere has no business naming this machine's files.
-            properties.put(OutsideFiles.LOCAL_ROOT, "/");
         }
         return properties;
     }

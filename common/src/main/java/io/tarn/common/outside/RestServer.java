@@ -38,10 +38,11 @@ final class RestServer extends Metastore {
     private final ResourcePaths paths;
     private final boolean multiTableCommits;
 
-    private RestServer(RESTSessionCatalog session, Map<String, String> own) {
+    private RestServer(RESTSessionCatalog session, Map<String, String> given, Map<String, String> own) {
         super(session.asCatalog(SessionContext.createEmpty()), session, filesWith(session.properties(), own));
         var properties = session.properties();
-        logins = AuthManagers.loadAuthManager(session.name(), properties);
+        // The server does not choose the kind of login: SigV4 would take keys from AWS's credential chain.
+        logins = AuthManagers.loadAuthManager(session.name(), given);
         connections = connect(properties);
         http = connections.withAuthSession(logins.catalogSession(connections, properties));
         paths = ResourcePaths.forCatalogProperties(properties);
@@ -60,7 +61,7 @@ final class RestServer extends Metastore {
     static RestServer open(String name, Map<String, String> properties, Map<String, String> own) {
         var session = new RESTSessionCatalog(RestServer::connect, (_, offered) -> filesWith(offered, own));
         session.initialize(name, properties);
-        return new RestServer(session, own);
+        return new RestServer(session, properties, own);
     }
 
     @Override

@@ -80,7 +80,9 @@ class OutsideWriteTest {
                         "uri",
                         Rig.tarn().catalogUrl(),
                         "token",
-                        Rig.tarn().token()));
+                        Rig.tarn().token(),
+                        "warehouse",
+                        Rig.tarn().home().resolve("warehouse").toString()));
     }
 
     @AfterAll
@@ -213,6 +215,27 @@ class OutsideWriteTest {
     }
 
     @Test
+    void oldSnapshotsExpire() throws IOException {
+        var shop = Rig.mysql().newDatabase("CREATE TABLE a (id INT PRIMARY KEY, n INT); INSERT INTO a VALUES (1, 0)");
+        try (var job = tarn.replicate(shop, Map.of("destination", "jdbc"))) {
+            await().atMost(LIMIT.multipliedBy(2))
+                    .pollInterval(Duration.ofMillis(1))
+                    .until(() -> {
+                        shop.execute("UPDATE a SET n = n + 1");
+                        job.sync();
+                        return table(job, "a").properties().containsKey("tarn.expired-at");
+                    });
+            shop.execute("INSERT INTO a VALUES (2, 0)");
+
+            assertThat(assertExact(job, "jdbc").tables().get("a").reloads()).isZero();
+            var table = table(job, "a");
+            assertThat(table.snapshots())
+                    .hasSizeLessThan((int) table.currentSnapshot().sequenceNumber());
+            assertThat(Partner.read(table)).hasSize(2);
+        }
+    }
+
+    @Test
     void aChangeOfPartitionsThatTheProtocolCannotCarryMakesTheTableAgain() {
         var shop = Rig.mysql().newDatabase(TWO_TABLES);
         var options = Map.of("destination", "jdbc", "tables", Map.of("a", Map.of("partition", "/{id, bucket[2]}")));
@@ -285,6 +308,17 @@ class OutsideWriteTest {
                     .containsExactly(List.of("7"));
             reader.delete("connections", "vending");
         }
+    }
+
+    @Test
+    void withoutAWarehouseTablesGoWhereARestCatalogProposes() {
+        var connection = partner.onS3(Map.of("catalog", "rest", "uri", tarn.catalogUrl(), "token", tarn.token()));
+        connection.remove("warehouse");
+        Rig.tarn().api().put("connections", "proposing", connection);
+        try (var job = Rig.tarn().replicate(Rig.mysql().newDatabase(TWO_TABLES), Map.of("destination", "proposing"))) {
+            assertExact(job, "proposing");
+        }
+        Rig.tarn().api().delete("connections", "proposing");
     }
 
     /** Leaves the job paused, with a commit that {@code a} has and {@code b} lacks. */
