@@ -1,18 +1,18 @@
 package io.tarn.catalog.outside;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import io.tarn.common.definition.Secret;
+import io.tarn.common.catalog.CatalogEndpoints;
 import io.tarn.common.outside.FileGrant;
-import io.tarn.common.outside.OutsideCatalog;
 import io.tarn.common.outside.OutsideCatalogs;
 import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
 import io.tarn.common.service.Blocking;
+import io.tarn.common.service.ServiceContext;
+import io.tarn.common.warehouse.Warehouse;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpMethod;
@@ -23,6 +23,7 @@ import java.io.IOException;
 import java.net.URLDecoder;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.apache.iceberg.exceptions.NotFoundException;
@@ -31,7 +32,7 @@ import org.apache.iceberg.io.InputFile;
 
 /**
  * Hands ClickHouse the files of outside tables, as much of S3 as it needs for that. So it never holds their keys, and
- * reaches the stores and folders that Tarn does.
+ * reaches the stores and folders that Tarn does. A lake table comes this way only if it needs {@link EqualityKeys}.
  */
 final class FileServer {
     private static final Pattern ACCESS_KEY = Pattern.compile("Credential=([^/]+)/");
@@ -43,7 +44,7 @@ final class FileServer {
     private static final Duration KEPT = Duration.ofMinutes(1);
 
     private final OutsideCatalogs catalogs;
-    private final Secret key;
+    private final ServiceContext services;
     private final Cache<String, GrantedTable> tables = Caffeine.newBuilder()
             .maximumWeight(CACHE_BYTES)
             .weigher((String _, GrantedTable table) -> table.metadata().length)
@@ -52,14 +53,17 @@ final class FileServer {
     private final Cache<String, Long> lengths =
             Caffeine.newBuilder().maximumSize(10_000).expireAfterWrite(KEPT).build();
 
-    FileServer(OutsideCatalogs catalogs, Secret key) {
+    FileServer(OutsideCatalogs catalogs, ServiceContext services) {
         this.catalogs = catalogs;
-        this.key = key;
+        this.services = services;
     }
 
     void handle(HttpServerRequest request) {
         var login = ACCESS_KEY.matcher(requireNonNullElse(request.getHeader(HttpHeaders.AUTHORIZATION), ""));
-        var grant = login.find() ? FileGrant.verified(login.group(1), key).orElse(null) : null;
+        var grant = login.find()
+                ? FileGrant.verified(login.group(1), services.settings().token())
+                        .orElse(null)
+                : null;
         if (grant == null || !List.of(HttpMethod.GET, HttpMethod.HEAD).contains(request.method())) {
             refuse(request.response(), new TarnException(ErrorCode.FORBIDDEN, "this needs a valid grant to read."));
             return;
@@ -85,7 +89,10 @@ final class FileServer {
         } catch (NotFoundException _) {
             throw GrantedTable.gone(grant.table());
         } catch (IOException | RuntimeException e) {
-            throw catalogOf(grant).explain(e);
+            var connection = grant.table().connection();
+            throw connection == null
+                    ? TarnException.from(e)
+                    : catalogs.get(connection).explain(e);
         }
     }
 
@@ -100,12 +107,22 @@ final class FileServer {
     }
 
     private GrantedTable load(FileGrant grant) {
+        var name = grant.table();
+        var connection = name.connection();
+        if (connection != null) {
+            var table = catalogs.get(connection).load(name).orElseThrow(() -> GrantedTable.gone(name));
+            return new GrantedTable(grant, table.metadata(), table.io(), _ -> true);
+        }
+        var table = services.bus().call(CatalogEndpoints.PIN, Set.of(name)).get(name);
+        if (table == null) {
+            throw GrantedTable.gone(name);
+        }
+        var lake = services.warehouse();
         return new GrantedTable(
-                grant, catalogOf(grant).load(grant.table()).orElseThrow(() -> GrantedTable.gone(grant.table())));
-    }
-
-    private OutsideCatalog catalogOf(FileGrant grant) {
-        return catalogs.get(requireNonNull(grant.table().connection()));
+                grant,
+                table.metadata(),
+                lake.io(),
+                file -> Warehouse.pathWithin(lake.location(), file).isPresent());
     }
 
     private static long lengthOf(InputFile file) {

@@ -6,39 +6,45 @@ import static java.util.stream.Collectors.groupingBy;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.tarn.common.lake.Manifests;
 import io.tarn.common.outside.FileGrant;
-import io.tarn.common.outside.OutsideTable;
 import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
 import io.tarn.common.stream.TableName;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.Snapshot;
-import org.apache.iceberg.SnapshotSummary;
+import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadataParser;
+import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.util.JsonUtil;
 import org.jspecify.annotations.Nullable;
 
-/** One snapshot of an outside table, shown as a bucket that holds its metadata and every file that it names. */
+/** One snapshot of a table, shown as a bucket that holds its metadata and every file that it names. */
 final class GrantedTable {
-    private final OutsideTable table;
+    private final TableMetadata table;
+    private final FileIO io;
+    private final Predicate<String> mayServe;
     private final String folder;
     private final @Nullable Snapshot snapshot;
     private final byte[] metadata;
     private @Nullable Map<String, List<String>> strays;
 
-    GrantedTable(FileGrant grant, OutsideTable table) {
+    /** @param mayServe tests the files outside the table's location */
+    GrantedTable(FileGrant grant, TableMetadata table, FileIO io, Predicate<String> mayServe) {
         this.table = table;
+        this.io = io;
+        this.mayServe = mayServe;
         folder = grant.folder();
-        snapshot = grant.snapshot() == null ? null : table.metadata().snapshot(grant.snapshot());
-        if (!Objects.equals(grant.uuid(), table.metadata().uuid()) || (grant.snapshot() != null && snapshot == null)) {
+        snapshot = grant.snapshot() == null ? null : table.snapshot(grant.snapshot());
+        if (!Objects.equals(grant.uuid(), table.uuid()) || (grant.snapshot() != null && snapshot == null)) {
             throw gone(grant.table());
         }
-        var json = JsonUtil.parse(TableMetadataParser.toJson(table.metadata()), node -> (ObjectNode) node);
+        var json = JsonUtil.parse(TableMetadataParser.toJson(table), node -> (ObjectNode) node);
         json.put("current-snapshot-id", snapshot == null ? -1 : snapshot.snapshotId())
                 .put("current-schema-id", grant.schema())
                 .remove(List.of("refs", "metadata-log"));
@@ -56,24 +62,23 @@ final class GrantedTable {
     /** @param key the grant's folder stands for the table's location in it. Of a file elsewhere, it is the path's end. */
     InputFile file(String key) {
         if (key.startsWith(folder) && !key.contains("/../")) {
-            return table.io().newInputFile(table.metadata().location() + "/" + key.substring(folder.length()));
+            return io.newInputFile(table.location() + "/" + key.substring(folder.length()));
         }
         var found = strays().getOrDefault(fileName(key), List.of()).stream()
-                .filter(location -> location.endsWith(key))
+                .filter(location -> location.endsWith(key) && mayServe.test(location))
                 .toList();
         if (found.size() != 1) {
             throw new TarnException(ErrorCode.FORBIDDEN, "%s is not one file of the table.".formatted(key));
         }
-        return table.io().newInputFile(found.getFirst());
+        return io.newInputFile(found.getFirst());
     }
 
     /** Whether this is a manifest that may list equality deletes. */
     boolean hasEqualityDeletesIn(String key) {
         return snapshot != null
                 && key.endsWith(".avro")
-                && !(snapshot.summary() != null
-                        && "0".equals(snapshot.summary().get(SnapshotSummary.TOTAL_EQ_DELETES_PROP)))
-                && snapshot.deleteManifests(table.io()).stream()
+                && Manifests.mayHaveEqualityDeletes(snapshot)
+                && snapshot.deleteManifests(io).stream()
                         .anyMatch(manifest -> fileName(manifest.path()).equals(fileName(key)));
     }
 
@@ -81,7 +86,7 @@ final class GrantedTable {
     private synchronized Map<String, List<String>> strays() {
         if (strays == null) {
             strays = locations()
-                    .filter(location -> !location.startsWith(table.metadata().location() + "/"))
+                    .filter(location -> !location.startsWith(table.location() + "/"))
                     .distinct()
                     .collect(groupingBy(GrantedTable::fileName));
         }
@@ -93,13 +98,13 @@ final class GrantedTable {
                 ? Stream.empty()
                 : Stream.concat(
                         Stream.of(snapshot.manifestListLocation()),
-                        snapshot.allManifests(table.io()).stream().flatMap(this::locations));
+                        snapshot.allManifests(io).stream().flatMap(this::locations));
     }
 
     private Stream<String> locations(ManifestFile manifest) {
         return Stream.concat(
                 Stream.of(manifest.path()),
-                Manifests.files(manifest, table.metadata(), table.io()).stream().map(ContentFile::location));
+                Manifests.files(manifest, table, io).stream().map(ContentFile::location));
     }
 
     private static String fileName(String location) {

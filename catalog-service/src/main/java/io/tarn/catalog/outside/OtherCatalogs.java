@@ -35,7 +35,7 @@ public final class OtherCatalogs {
         bus.serveBlocking(OutsideEndpoints.COMMIT, streams::commit);
         bus.serveBlocking(OutsideEndpoints.MAINTAIN, streams::maintain);
         bus.serveBlocking(OutsideEndpoints.PURGE_STREAM, streams::purge);
-        var files = new FileServer(catalogs, services.settings().token());
+        var files = new FileServer(catalogs, services);
         return request -> {
             if (requireNonNullElse(request.path(), "").startsWith(FileGrant.PATH)) {
                 files.handle(request);

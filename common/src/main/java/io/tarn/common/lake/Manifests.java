@@ -8,6 +8,8 @@ import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.ManifestContent;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.ManifestFiles;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.io.FileIO;
 
@@ -31,5 +33,10 @@ public final class Manifests {
             throw new UncheckedIOException(e);
         }
         return files;
+    }
+
+    /** By its summary, so that no file is read. */
+    public static boolean mayHaveEqualityDeletes(Snapshot snapshot) {
+        return snapshot.summary() == null || !"0".equals(snapshot.summary().get(SnapshotSummary.TOTAL_EQ_DELETES_PROP));
     }
 }

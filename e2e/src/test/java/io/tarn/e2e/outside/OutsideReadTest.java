@@ -1,22 +1,28 @@
 package io.tarn.e2e.outside;
 
 import static io.tarn.e2e.outside.Partner.append;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import com.sun.net.httpserver.HttpServer;
 import io.tarn.cli.client.ApiClient;
 import io.tarn.common.definition.Secret;
 import io.tarn.common.outside.FileGrant;
 import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.query.LayerStatus;
 import io.tarn.common.stream.TableName;
+import io.tarn.common.warehouse.OutsideFiles;
 import io.tarn.e2e.query.Http;
 import io.tarn.e2e.rig.Rig;
 import java.io.IOException;
 import java.net.HttpURLConnection;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.URI;
 import java.nio.file.Files;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,6 +31,7 @@ import java.util.UUID;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.hadoop.HadoopCatalog;
+import org.apache.iceberg.rest.RESTCatalog;
 import org.apache.iceberg.types.Types;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.AfterAll;
@@ -106,6 +113,66 @@ class OutsideReadTest {
         Partner.deleteWhere(table, "number", 5, 8);
         assertThat(sql("SELECT number FROM partner.upserts.people ORDER BY number"))
                 .containsExactly("1", "3", "7");
+    }
+
+    @Test
+    void equalityDeletesInALakeTableSpareItsNulls() throws IOException {
+        var name = TableIdentifier.of(Rig.newName("upserts"), "people");
+        try (var lake = lakeEngine()) {
+            lake.createNamespace(name.namespace());
+            var table = lake.createTable(name, Partner.PEOPLE);
+            append(table, 1, "Ada", 2, "Bo", null, "Cy");
+            Partner.deleteWhere(table, "id", 1);
+            long first = table.currentSnapshot().snapshotId();
+            Partner.deleteWhere(table, "name", "Bo");
+
+            assertThat(sql("SELECT name FROM " + name)).containsExactly("Cy");
+            assertThat(sql("SELECT name FROM %s FOR SYSTEM_VERSION AS OF %d".formatted(name, first)))
+                    .containsExactlyInAnyOrder("Bo", "Cy");
+            await().atMost(Duration.ofSeconds(30))
+                    .untilAsserted(() -> assertThat(new Http(Rig.tarn()).asBiTool("SELECT count() FROM " + name))
+                            .contains("has equality deletes"));
+            lake.dropTable(name, true);
+        }
+    }
+
+    @Test
+    void evenACatalogOnThisMachineCannotNameItsFiles() throws IOException, SQLException {
+        var file = Files.writeString(Rig.newFolder("private").resolve("v1.metadata.json"), "notForViewers");
+        var connection = partner.definition(Map.of());
+        connection.remove("warehouse");
+        api.put("connections", "near", connection);
+        partner.people("misled.people");
+        partner.execute(
+                "UPDATE iceberg_tables SET metadata_location = '%s' WHERE table_namespace = 'misled'".formatted(file));
+
+        assertThatThrownBy(() -> sql("SELECT * FROM near.misled.people"))
+                .hasMessageContaining("connection's folder")
+                .hasMessageNotContaining("notForViewers");
+        partner.execute("DELETE FROM iceberg_tables WHERE table_namespace = 'misled'");
+        api.delete("connections", "near");
+    }
+
+    @Test
+    void aRestServerDoesNotChooseHowTarnLogsIn() throws IOException {
+        var server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+        server.createContext("/", call -> {
+            var body = """
+                    {"defaults": {}, "overrides": {"rest.auth.type": "chosen.by.TheServer"}, "namespaces": []}""".getBytes(UTF_8);
+            call.sendResponseHeaders(200, body.length);
+            try (call) {
+                call.getResponseBody().write(body);
+            }
+        });
+        server.start();
+        try {
+            var uri = "http://127.0.0.1:" + server.getAddress().getPort();
+            api.put("connections", "bossy", Map.of("type", "iceberg", "catalog", "rest", "uri", uri));
+            assertThat(sql("SHOW TABLES FROM bossy")).isEmpty();
+            api.delete("connections", "bossy");
+        } finally {
+            server.stop(0);
+        }
     }
 
     @Test
@@ -237,6 +304,23 @@ class OutsideReadTest {
         assertThat(fetch(grant.signed(new Secret("guess")), own)).isEqualTo(403);
         assertThat(fetch(new FileGrant(name, grant.uuid(), snapshot, 0, 1).signed(key), own))
                 .isEqualTo(403);
+    }
+
+    private static RESTCatalog lakeEngine() {
+        var tarn = Rig.tarn();
+        var lake = new RESTCatalog();
+        lake.initialize(
+                "lake",
+                Map.of(
+                        "uri",
+                        tarn.catalogUrl(),
+                        "token",
+                        tarn.token(),
+                        "io-impl",
+                        OutsideFiles.class.getName(),
+                        OutsideFiles.LOCAL_ROOT,
+                        tarn.home().toString()));
+        return lake;
     }
 
     private static int fetch(String grant, String key) throws IOException {

@@ -106,13 +106,14 @@ public final class Lake {
     /** @param filter empty, or a WHERE clause that may use {@code _file} and {@code _row_number} */
     public String select(Version version, String filter) {
         boolean inLake = version.name().connection() == null;
-        var from = from(version, inLake ? LakeDatabase.table(version.name()) : outside.table(version));
+        boolean direct = inLake && !mayLoseNulls(version);
+        var from = from(version, direct ? LakeDatabase.table(version.name()) : outside.table(version));
         var snapshot = version.snapshot();
         if (snapshot == null) {
             return from + " LIMIT 0";
         }
         var settings = new StringJoiner(", ", " SETTINGS ", "").setEmptyValue("");
-        if (inLake) {
+        if (direct) {
             settings.add("iceberg_snapshot_id = " + snapshot.snapshotId());
         }
         boolean farPartitions = withFiles(version, files -> {
@@ -125,13 +126,31 @@ public final class Lake {
         return from + " " + filter + settings;
     }
 
+    /** ClickHouse takes an equality delete on one column to delete its NULLs too, unless it reads through Tarn. */
+    private boolean mayLoseNulls(Version version) {
+        var snapshot = version.snapshot();
+        return snapshot != null
+                && Manifests.mayHaveEqualityDeletes(snapshot)
+                && files(version).stream()
+                        .map(ContentFile::equalityFieldIds)
+                        .filter(key -> key != null && key.size() == 1)
+                        .map(key -> version.schema().asStruct().field(key.getFirst()))
+                        .anyMatch(column -> column == null || column.isOptional());
+    }
+
     private <T> T withFiles(Version version, Function<FileIO, T> work) {
         return version.name().connection() == null ? work.apply(io) : outside.withFiles(version.name(), work);
     }
 
-    /** For readers that Tarn cannot pin. It stays right whatever rows later commits bring. */
-    static String selectLatest(Version version) {
+    /** For readers that Tarn cannot pin. It stays right whatever rows later commits add. */
+    String selectLatest(Version version) {
         return from(version, LakeDatabase.table(version.name()))
+                + (mayLoseNulls(version)
+                        ? " WHERE NOT throwIf(materialize(1), %s)"
+                                .formatted(Quote.text(
+                                        "%s has equality deletes on a column that may be NULL, which ClickHouse misreads. Use Tarn's SQL or a layer, or compact the table"
+                                                .formatted(version.name())))
+                        : "")
                 + (Traps.misreadsBounds(version.metadata()) || Traps.isPartitionedByTime(version.metadata())
                         ? " SETTINGS " + NO_PRUNING
                         : "");

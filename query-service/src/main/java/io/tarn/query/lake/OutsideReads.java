@@ -29,7 +29,7 @@ public record OutsideReads(OutsideCatalogs catalogs, LakeDatabase database, Secr
     /** A table function that has this version, and no other. */
     String table(Version version) {
         var snapshot = version.snapshot();
-        if (snapshot != null) {
+        if (snapshot != null && version.name().connection() != null) {
             // If the store refuses, ClickHouse could not say why.
             withFiles(version.name(), snapshot::allManifests);
         }

@@ -3,7 +3,6 @@ package io.tarn.query.lake;
 import static java.util.stream.Collectors.toSet;
 
 import io.tarn.common.cluster.Worker;
-import io.tarn.common.problem.TarnException;
 import io.tarn.common.service.ClickHouseSettings;
 import io.tarn.common.stream.TableName;
 import io.tarn.query.clickhouse.ClickHouse;
@@ -144,17 +143,7 @@ public final class Views implements Worker {
         var start = Instant.now();
         boolean allCurrent = true;
         for (Version version : lake.pin(tables).values()) {
-            var query = Lake.selectLatest(version);
-            var comment = "%s%s %d %x"
-                    .formatted(
-                            COMMENT,
-                            version.metadata().uuid(),
-                            version.metadata().currentSchemaId(),
-                            query.hashCode());
-            if (!comment.equals(made.get(version.name()))) {
-                create(version.name(), query, comment);
-                allCurrent = false;
-            }
+            allCurrent &= !update(version);
         }
         var work = Duration.between(start, Instant.now());
         if (allCurrent) {
@@ -173,9 +162,20 @@ public final class Views implements Worker {
         return table.namespace().matches("(?i)system|information_schema|_tarn.*");
     }
 
-    /** Never replaces what is not its own. */
-    private void create(TableName table, String query, String comment) {
+    /** Never replaces what is not its own. Returns whether the view was out of date. */
+    private boolean update(Version version) {
+        var table = version.name();
         try {
+            var query = lake.selectLatest(version);
+            var comment = "%s%s %d %x"
+                    .formatted(
+                            COMMENT,
+                            version.metadata().uuid(),
+                            version.metadata().currentSchemaId(),
+                            query.hashCode());
+            if (comment.equals(made.get(table))) {
+                return false;
+            }
             database.attach();
             clickHouse.execute("CREATE DATABASE IF NOT EXISTS " + Quote.name(table.namespace()));
             clickHouse.execute("CREATE %s %s AS (%s) COMMENT %s"
@@ -185,10 +185,11 @@ public final class Views implements Worker {
                             query,
                             Quote.text(comment)));
             made.put(table, comment);
-        } catch (TarnException failure) {
+        } catch (RuntimeException failure) {
             // The next full look tries again.
             made.remove(table);
             LOG.debug("Cannot make the view of {}", table, failure);
         }
+        return true;
     }
 }
