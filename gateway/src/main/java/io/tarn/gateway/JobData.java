@@ -96,7 +96,10 @@ final class JobData {
                                     name,
                                     tables.isEmpty()
                                             ? " in ClickHouse"
-                                            : ", such as " + tables.getFirst().table()));
+                                            : ", such as %s.%s"
+                                                    .formatted(
+                                                            tables.getFirst().connection(),
+                                                            tables.getFirst().table())));
         }
         return bus.call(CatalogEndpoints.LOAD_STREAM, stream).number() > 0;
     }
