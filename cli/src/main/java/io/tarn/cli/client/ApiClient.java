@@ -79,7 +79,7 @@ public final class ApiClient {
     }
 
     private interface Receiver<T> {
-        T read(InputStream reply) throws IOException;
+        T read(InputStream reply, HttpURLConnection http) throws IOException;
     }
 
     public ApiClient(String url, String token) {
@@ -164,7 +164,7 @@ public final class ApiClient {
 
     /** @param path below {@code /api/v1} */
     public JsonNode call(String method, String path, @Nullable Object body) {
-        return exchange(method, path, body, READER::readTree);
+        return exchange(method, path, body, (reply, _) -> READER.readTree(reply));
     }
 
     /** Empty if there is nothing at the path. */
@@ -179,17 +179,22 @@ public final class ApiClient {
         }
     }
 
-    /** Passes the reply on as it arrives, and fails if it is cut short. */
-    public void download(String method, String path, @Nullable Object body, OutputStream out) {
-        exchange(method, path, body, reply -> {
+    /**
+     * Passes the reply on as it arrives, and fails if it is cut short.
+     *
+     * @return the warnings of a query
+     */
+    public List<String> download(String method, String path, @Nullable Object body, OutputStream out) {
+        return exchange(method, path, body, (reply, http) -> {
             try {
-                return reply.transferTo(out);
+                reply.transferTo(out);
             } catch (IOException e) {
                 throw new TarnException(
                         ErrorCode.UNAVAILABLE,
                         "the reply is cut short. If the query failed, its last line says why.",
                         e);
             }
+            return List.of(Json.read(requireNonNullElse(http.getHeaderField("Tarn-Warnings"), "[]"), String[].class));
         });
     }
 
@@ -216,7 +221,7 @@ public final class ApiClient {
                 if (status >= 300) {
                     throw refusal(status, READER.readTree(reply));
                 }
-                return receiver.read(reply);
+                return receiver.read(reply, http);
             }
         } catch (JsonProcessingException e) {
             throw new TarnException(ErrorCode.UNAVAILABLE, url + " does not answer like Tarn. Check TARN_URL.", e);

@@ -6,6 +6,7 @@ import io.tarn.cli.client.JsonText;
 import io.tarn.cli.client.Reports;
 import io.tarn.cli.serve.Environment;
 import io.tarn.common.json.Json;
+import java.util.List;
 import java.util.function.Supplier;
 import picocli.CommandLine.Option;
 
@@ -60,6 +61,10 @@ final class Client {
         ApiClient.Rows rows = ApiClient.as(ApiClient.Rows.class, reply);
         print(reply, () -> Reports.rows(rows));
         rows.snapshots().forEach(used -> System.err.println(Reports.snapshot(used)));
-        rows.warnings().forEach(warning -> System.err.println(Reports.warning(warning)));
+        warn(rows.warnings());
+    }
+
+    static void warn(List<String> warnings) {
+        warnings.forEach(warning -> System.err.println(Reports.warning(warning)));
     }
 }

@@ -36,7 +36,7 @@ final class QueryCommands {
         if (format == null && !client.json) {
             client.printRows(Progress.of("Querying", () -> client.api().call("POST", "/sql", query)));
         } else {
-            client.api().download("POST", "/sql", query, Output.standard());
+            Client.warn(client.api().download("POST", "/sql", query, Output.standard()));
         }
     }
 

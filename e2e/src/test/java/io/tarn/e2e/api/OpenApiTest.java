@@ -6,10 +6,9 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.swagger.v3.parser.OpenAPIV3Parser;
 import io.tarn.common.json.Json;
 import io.tarn.e2e.RawHttp;
+import io.tarn.e2e.rig.Bucket;
 import io.tarn.e2e.rig.Rig;
 import io.tarn.e2e.rig.TarnProcess;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -25,9 +24,8 @@ class OpenApiTest {
     private final String name = Rig.newName("contract");
 
     @Test
-    void aParserAcceptsTheDocument() throws IOException {
+    void aParserAcceptsTheDocument() {
         var text = anyone.send("GET", "/api/v1/openapi.json").text();
-        Files.writeString(Rig.PROJECT.resolve("e2e/target/openapi.json"), text);
         var parsed = new OpenAPIV3Parser().readContents(text);
         assertThat(parsed.getMessages()).isEmpty();
         assertThat(parsed.getOpenAPI().getPaths()).containsKey("/api/v1/jobs/{name}/sync");
@@ -113,6 +111,10 @@ class OpenApiTest {
         call(
                 "POST /jobs/@_m/preview",
                 "{'source': '@', 'database': '%s', 'destination': 'clickhouse'}".formatted(shop.name()));
+        var bucket = new Bucket().put("in/a.jsonl", "{\"id\": 1}\n");
+        call("PUT /connections/@_s3", Json.write(Bucket.connectionDefinition()));
+        calls("GET /connections/@_s3/", "buckets objects?path=" + bucket.path() + "in/");
+        call("POST /connections/@_s3/preview", "{'path': '%sin/', 'format': 'jsonl'}".formatted(bucket.path()));
         call("POST /sql", "{'sql': 'SELECT * FROM @.t'}");
         calls("PUT /namespaces/@/tables/t/tags/", "first");
         calls("GET /namespaces/@/", "tables tables/t tables/t/partitions tables/t/files tables/t/snapshots");
@@ -134,10 +136,7 @@ class OpenApiTest {
         // These need more servers, or would disturb other tests. The compiler holds them to their types.
         assertThat(api.uncalled())
                 .containsExactlyInAnyOrder(
-                        "get /api/v1/connections/{name}/buckets",
-                        "get /api/v1/connections/{name}/objects",
                         "get /api/v1/connections/{name}/topics",
-                        "post /api/v1/connections/{name}/preview",
                         "post /api/v1/alerts/{name}/test",
                         "post /api/v1/secret-key/rotate",
                         "put /api/v1/me/password");
