@@ -46,6 +46,9 @@ test("a new user gets from nothing to a verified lake with a gold table", async 
     await choose(page, "Partition", "/{placed, month}");
     await look(page, "table-options", "decimal(10,2)");
     await press(page, "Done");
+    // Its options must outlast this.
+    await page.getByRole("checkbox", { name: "orders", exact: true }).uncheck();
+    await page.getByRole("checkbox", { name: "orders", exact: true }).check();
     await press(page, "Preview");
     await look(page, "job-form", `${NAMESPACE}.orders`);
     await press(page, "Start");

@@ -69,7 +69,8 @@ function FieldInput({ field, value, set }: InputProps) {
     case "number":
       return <NumberInput {...common} value={text} onChange={set} allowDecimal={false} hideControls />;
     case "secret":
-      return <PasswordInput {...typed} autoComplete="new-password" />;
+      // A stored secret comes as a mask, which typing must replace and not extend.
+      return <PasswordInput {...typed} autoComplete="new-password" onFocus={(event) => event.target.select()} />;
     case "switch":
       return (
         <Switch
@@ -79,8 +80,11 @@ function FieldInput({ field, value, set }: InputProps) {
           onChange={(e) => set(e.target.checked)}
         />
       );
-    case "choice":
-      return <Select {...common} data={data} value={text || null} onChange={set} allowDeselect={!required} />;
+    case "choice": {
+      // What is stored stays a choice, even while its server does not list it.
+      const choices = text && !data?.includes(text) ? [text, ...(data ?? [])] : data;
+      return <Select {...common} data={choices} value={text || null} onChange={set} allowDeselect={!required} />;
+    }
     case "choices":
       return <MultiSelect {...common} data={data} value={texts} onChange={set} searchable limit={MOST_OFFERED} />;
     case "list":

@@ -87,7 +87,7 @@ function JobFields({ draft, onChange }: Editing) {
     onChange: (next) =>
       onChange(
         without(next, [
-          ...(isMirror(next) ? [] : ["mirror"]),
+          ...(next.destination === draft.destination || isMirror(next) ? [] : ["mirror"]),
           ...(next.database === database ? [] : ["include", "exclude", "tables"]),
         ]),
       ),

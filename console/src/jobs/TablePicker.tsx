@@ -17,29 +17,51 @@ interface Props extends Editing {
   isMirror: boolean;
 }
 
+interface Lists {
+  include: string[];
+  exclude: string[];
+}
+
+const ALL: Lists = { include: [], exclude: [] };
+const NONE: Lists = { include: [], exclude: ["*"] };
+
 export function TablePicker({ source, database, isMirror, draft, onChange }: Props) {
   const tables = useGet<SourceTable[]>(path`/connections/${source}/databases/${database}/tables`);
   const [opened, open] = useState<SourceTable>();
-  const { include = [], exclude = [] } = draft as { include?: string[]; exclude?: string[] };
+  const { include = [], exclude = [] } = draft as Partial<Lists>;
   const options = new Map(Object.entries((draft.tables ?? {}) as Record<string, Definition>));
-  const [included, excluded] = [matcher(include), matcher(exclude)];
+  // A definition may name a table with or without its database.
+  const namesOf = (name: string) => [`${database}.${name}`, name];
+  const matching = (patterns: string[]) => {
+    const matches = matcher(patterns);
+    return (name: string) => namesOf(name).some(matches);
+  };
+  const entryOf = (name: string) => namesOf(name).find((each) => options.has(each)) ?? name;
+  const [included, excluded] = [matching(include), matching(exclude)];
   const isPicked = (name: string) => (include.length === 0 || included(name)) && !excluded(name);
   const all = tables.data?.map(({ name }) => name) ?? [];
   const picked = all.filter(isPicked);
 
-  // A job that leaves tables out by name still takes up new ones. One that began from none takes only those picked.
-  const pick = (names: string[], onlyThese: boolean) => {
-    const kept = new Set(names);
-    const lists = onlyThese
-      ? { include: names, exclude: names.length ? [] : ["*"] }
-      : { include: [], exclude: all.filter((name) => !kept.has(name)) };
-    onChange({ ...draft, ...lists, tables: Object.fromEntries([...options].filter(([name]) => kept.has(name))) });
+  // Patterns stay, since they decide about later tables. So do options, which may hide columns.
+  const drop = (name: string): Lists => {
+    const others = include.filter((entry) => !namesOf(name).includes(entry));
+    if (include.length > 0 && others.length === 0) return NONE;
+    const stillIncluded = others.length === 0 || matching(others)(name);
+    return { include: others, exclude: stillIncluded ? [...exclude, name] : exclude };
   };
-  const toggle = (name: string) =>
-    pick(
-      isPicked(name) ? picked.filter((other) => other !== name) : [...picked, name],
-      include.length > 0 || !picked.length,
-    );
+  // A job that began from none takes only those picked. A pattern that excludes this table gives way to the others it matches.
+  const add = (name: string): Lists =>
+    picked.length === 0
+      ? { include: [name], exclude: [] }
+      : {
+          include: include.length === 0 || included(name) ? include : [...include, name],
+          exclude: exclude.flatMap((entry) => {
+            const matches = matching([entry]);
+            return matches(name) ? all.filter((other) => other !== name && matches(other)) : [entry];
+          }),
+        };
+  const pick = (lists: Lists) => onChange({ ...draft, ...lists });
+  const toggle = (name: string) => pick(isPicked(name) ? drop(name) : add(name));
 
   return (
     <Section title="Tables">
@@ -61,14 +83,14 @@ export function TablePicker({ source, database, isMirror, draft, onChange }: Pro
                     label="Table"
                     aria-label="All tables"
                     checked={picked.length === all.length}
-                    onChange={(event) => pick(event.target.checked ? all : [], !event.target.checked)}
+                    onChange={(event) => pick(event.target.checked ? ALL : NONE)}
                   />,
                   ({ name }) => <Checkbox label={name} checked={isPicked(name)} onChange={() => toggle(name)} />,
                 ],
                 ["Key", ({ key }) => key.join(", ") || "none"],
                 ["Rows, about", (table) => count(table.rows), "right"],
                 ["Size", (table) => bytes(table.bytes), "right"],
-                ["Partition", ({ name }) => String(options.get(name)?.partition ?? "")],
+                ["Partition", ({ name }) => String(options.get(entryOf(name))?.partition ?? "")],
                 [
                   "",
                   (table) => (
@@ -94,8 +116,8 @@ export function TablePicker({ source, database, isMirror, draft, onChange }: Pro
           <Stack>
             <Fields
               of={optionFields(opened, isMirror)}
-              draft={options.get(opened.name) ?? {}}
-              onChange={(next) => onChange(withValue(draft, ["tables", opened.name], next))}
+              draft={options.get(entryOf(opened.name)) ?? {}}
+              onChange={(next) => onChange(withValue(draft, ["tables", entryOf(opened.name)], next))}
             />
             <Group>
               <Button onClick={() => open(undefined)}>Done</Button>
