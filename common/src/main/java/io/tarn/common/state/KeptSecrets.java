@@ -2,6 +2,7 @@ package io.tarn.common.state;
 
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
 import io.tarn.common.definition.Secret;
+import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
 import java.lang.reflect.RecordComponent;
 import java.util.ArrayList;
@@ -14,11 +15,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Fills the secrets that an edit of a definition leaves out, or gives as the mask, from the stored one. */
 public final class KeptSecrets {
+    private static final Secret MASKED = new Secret(Secret.MASK);
+
     private KeptSecrets() {}
 
     /**
      * @param edit a record
-     * @param stored not asked if the edit gives every secret, so that a lost key can be got over
+     * @param stored may be under a lost key if the edit gives its secrets anew
      * @param recipient names the server that gets the secrets
      */
     @SuppressWarnings("unchecked") // The copy has the edit's class.
@@ -28,9 +31,13 @@ public final class KeptSecrets {
         try {
             for (int at = 0; at < values.length; at++) {
                 values[at] = components[at].getAccessor().invoke(edit);
-                boolean masked = new Secret(Secret.MASK).equals(values[at]);
+            }
+            boolean anew = Stream.of(values).anyMatch(Secret.class::isInstance)
+                    && Stream.of(values).noneMatch(MASKED::equals);
+            for (int at = 0; at < values.length; at++) {
+                boolean masked = MASKED.equals(values[at]);
                 if (components[at].getType() == Secret.class && (masked || values[at] == null)) {
-                    values[at] = kept(components[at], edit, stored.get().orElse(null), masked, recipient);
+                    values[at] = kept(components[at], edit, read(stored, anew), masked, recipient);
                 }
             }
             var types = Stream.of(components).map(RecordComponent::getType).toArray(Class<?>[]::new);
@@ -58,6 +65,17 @@ public final class KeptSecrets {
             throw TarnException.from(e);
         }
         return names;
+    }
+
+    private static <T> @Nullable T read(Supplier<Optional<T>> stored, boolean mayBeLost) {
+        try {
+            return stored.get().orElse(null);
+        } catch (TarnException failure) {
+            if (mayBeLost && failure.code() == ErrorCode.CONFLICT) {
+                return null;
+            }
+            throw failure;
+        }
     }
 
     private static <T> @Nullable Object kept(
