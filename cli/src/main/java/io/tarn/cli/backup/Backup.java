@@ -18,6 +18,7 @@ import java.io.UncheckedIOException;
 import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.LinkedHashSet;
@@ -89,9 +90,11 @@ public final class Backup {
     private BackupFolder.Summary save(@Nullable Duration hold) throws IOException {
         var at = Instant.now();
         List<String> tables;
+        String keyProof;
         try (var state = new StateCopy(stores.postgres())) {
             state.requireTarn();
-            tables = column(state, "SELECT metadata_location FROM tables WHERE kind = 'TABLE'");
+            keyProof = KeyProof.make(stores.home());
+            tables = locations(state, "TABLE");
             var held = Set.copyOf(column(
                     state,
                     "SELECT snapshot_id FROM snapshot_holds WHERE until > now() AND holder NOT LIKE 'backup/%'"));
@@ -107,7 +110,7 @@ public final class Backup {
                     snapshots,
                     requireNonNullElse(hold, TIME_TO_COPY).toSeconds());
             holding = true;
-            for (var view : column(state, "SELECT metadata_location FROM tables WHERE kind = 'VIEW'")) {
+            for (var view : locations(state, "VIEW")) {
                 write(
                         view,
                         ViewMetadataParser.toJson(
@@ -122,8 +125,7 @@ public final class Backup {
                         TableMetadataParser.fromJson(Files.readString(folder.copyOf(table))), list, hold == null);
             }
         }
-        var summary = new BackupFolder.Summary(
-                at, warehouse.location(), KeyProof.make(stores.home()), tables.size(), files, hold == null);
+        var summary = new BackupFolder.Summary(at, warehouse.location(), keyProof, tables.size(), files, hold == null);
         PrivateFiles.write(folder.summaryFile(), Json.write(summary));
         return summary;
     }
@@ -182,9 +184,10 @@ public final class Backup {
         return files.size();
     }
 
+    /** Tables may share a file. */
     private long copy(String location) {
         try (var in = warehouse.io().newInputFile(location).newStream()) {
-            return Files.copy(in, target(location));
+            return Files.copy(in, target(location), StandardCopyOption.REPLACE_EXISTING);
         } catch (IOException | RuntimeException e) {
             throw new TarnException(
                     ErrorCode.STORAGE_ERROR,
@@ -216,7 +219,15 @@ public final class Backup {
         }
     }
 
-    private static List<String> column(StateCopy state, String query) {
-        return state.query(query).stream().map(List::getFirst).toList();
+    /** A home that is saved before its upgrade may not have the column yet. */
+    private static List<String> locations(StateCopy state, String kind) {
+        return column(
+                state,
+                "SELECT metadata_location FROM tables WHERE coalesce(to_jsonb(tables) ->> 'kind', 'TABLE') = ?",
+                kind);
+    }
+
+    private static List<String> column(StateCopy state, String query, Object... parameters) {
+        return state.query(query, parameters).stream().map(List::getFirst).toList();
     }
 }

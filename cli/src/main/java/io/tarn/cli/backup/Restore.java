@@ -40,10 +40,21 @@ public final class Restore {
                 var state = new StateCopy(stores.postgres())) {
             state.restoreFrom(folder.state());
             new Restore(warehouse, folder).putBack(state);
+            var warning = warningOfLoads(state);
             state.commit();
+            return "Restored the state and %d tables as they were at %s. Start Tarn, and its jobs go on from there.%s"
+                    .formatted(summary.tables(), summary.at(), warning);
         }
-        return "Restored the state and %d tables as they were at %s. Start Tarn, and its jobs go on from there."
-                .formatted(summary.tables(), summary.at());
+    }
+
+    private static String warningOfLoads(StateCopy state) {
+        var loads = state.query("SELECT name FROM definitions WHERE kind = 'load' ORDER BY name").stream()
+                .map(row -> row.getFirst())
+                .toList();
+        return loads.isEmpty()
+                ? ""
+                : "%nThe targets of loads are not in a backup, so these may lack rows or get some twice: %s. `tarn reset` empties a target and loads what its source still has."
+                        .formatted(String.join(", ", loads));
     }
 
     private void putBack(StateCopy state) throws IOException {

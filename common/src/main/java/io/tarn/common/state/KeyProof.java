@@ -8,7 +8,7 @@ public final class KeyProof {
     private KeyProof() {}
 
     public static String make(Path home) {
-        return SecretCipher.open(home).encrypt(new Secret(""));
+        return SecretCipher.openExisting(home).encrypt(new Secret(""));
     }
 
     public static boolean fits(Path home, String proof) {

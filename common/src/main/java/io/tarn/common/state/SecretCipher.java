@@ -28,6 +28,7 @@ import org.jspecify.annotations.Nullable;
 /** Encrypts secrets with AES-GCM, under keys that PostgreSQL never sees. The first key encrypts, and any may decrypt. */
 public final class SecretCipher {
     private static final String VARIABLE = "TARN_SECRET_KEY";
+    private static final String FILE = "secret-key";
     private static final int KEY_BYTES = 32;
     private static final int NONCE_BYTES = 12;
     private static final int TAG_BITS = 128;
@@ -49,11 +50,20 @@ public final class SecretCipher {
         if (!given.isBlank()) {
             return new SecretCipher(null, parse(VARIABLE, given));
         }
-        var file = home.resolve("secret-key");
+        var file = home.resolve(FILE);
         if (Files.notExists(file)) {
             write(file, newKey());
         }
         return new SecretCipher(file, parse(file.toString(), read(file)));
+    }
+
+    /** Fails where {@link #open} would make a new key. */
+    static SecretCipher openExisting(Path home) {
+        if (requireNonNullElse(System.getenv(VARIABLE), "").isBlank() && Files.notExists(home.resolve(FILE))) {
+            throw TarnException.invalid(
+                    "%s is unset, and %s has no %s. Set it as for the server.".formatted(VARIABLE, home, FILE));
+        }
+        return open(home);
     }
 
     /** Puts a new key first, unless the user gives the keys. The old ones stay, for the backups made with them. */

@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.tarn.cli.client.ApiClient;
 import io.tarn.cli.server.PrivateFiles;
+import io.tarn.common.state.Database;
 import io.tarn.common.state.StateCopy;
 import io.tarn.e2e.rig.Commands;
 import io.tarn.e2e.rig.Job;
@@ -116,6 +117,20 @@ class BackupTest {
             source.execute("INSERT INTO t VALUES (4, 40, 'after')");
 
             assertGoesOnFromItsPosition(job);
+        }
+    }
+
+    @Test
+    void aCatalogFromBeforeThereWereViewsCanBeSaved() {
+        var postgres = Rig.newPostgresDatabase();
+        Database.migrate(URI.create(postgres));
+        try (var state = new StateCopy(URI.create(postgres))) {
+            state.query("ALTER TABLE tables DROP COLUMN kind");
+            state.commit();
+        }
+        try (var tarn = new TarnProcess(Rig.newFolder("older"))
+                .with(Map.of("TARN_POSTGRES_URL", postgres, "TARN_SECRET_KEY", "A".repeat(43)))) {
+            assertThat(tarn.run("backup", backup).succeeded()).contains("Saved the state");
         }
     }
 

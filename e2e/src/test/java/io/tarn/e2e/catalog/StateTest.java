@@ -12,6 +12,7 @@ import io.tarn.common.json.Json;
 import io.tarn.common.state.Database;
 import io.tarn.common.state.Definitions;
 import io.tarn.common.state.Events;
+import io.tarn.common.state.KeyProof;
 import io.tarn.common.state.StoredJob;
 import io.tarn.e2e.rig.Rig;
 import java.io.IOException;
@@ -68,6 +69,22 @@ final class StateTest {
     }
 
     @Test
+    void secretsUnderALostKeyCanBeGivenAnewWithoutThoseThatWereNeverSet() {
+        definitions.put(CONNECTIONS, "bucket", s3("\"access_key\": \"a\", \"secret_key\": \"old\""));
+        var withoutKey = new Definitions(database, Rig.newFolder("home"));
+
+        var anew = s3("\"access_key\": \"a\", \"secret_key\": \"new\"");
+        assertThat(withoutKey.keepingSecrets("bucket", anew)).isEqualTo(anew);
+        assertThatThrownBy(() -> withoutKey.keepingSecrets("bucket", s3("\"comment\": \"no secret\"")))
+                .hasMessageContaining("another key");
+    }
+
+    @Test
+    void aBackupNeverVouchesForAKeyThatItMadeItself() {
+        assertThatThrownBy(() -> KeyProof.make(Rig.newFolder("home"))).hasMessageContaining("TARN_SECRET_KEY is unset");
+    }
+
+    @Test
     void onlyResumeEndsAPause() {
         definitions.put(JOBS, "job", job(false));
         definitions.pause(JOBS, "job");
@@ -110,6 +127,10 @@ final class StateTest {
 
     private static ConnectionSpec mysql(String host, Secret password) {
         return new ConnectionSpec.Mysql(host, 3306, "tarn", password, ConnectionSpec.Tls.PREFERRED, null, null);
+    }
+
+    private static ConnectionSpec s3(String fields) {
+        return Json.read("{\"type\": \"s3\", %s}".formatted(fields), ConnectionSpec.class);
     }
 
     private static JobSpec job(boolean paused) {
