@@ -52,6 +52,22 @@ class JobHistoryTest {
     }
 
     @Test
+    void onlyWhatIsDeletedLosesItsOldEventsAndLog() {
+        database.update("""
+                INSERT INTO events (subject, at, level, message)
+                SELECT subject, now() - age * interval '1 day', 'INFO', age
+                FROM unnest(ARRAY['job/shop', 'log/job/shop', 'job/gone', 'log/job/gone']) subject, unnest(ARRAY[1, 8]) age""");
+
+        history.thin(round(1));
+
+        assertThat(database.query("SELECT subject FROM events WHERE message = '8'"))
+                .extracting(row -> row.getString(0))
+                .containsExactlyInAnyOrder("job/shop", "log/job/shop");
+        assertThat(database.query("SELECT subject FROM events WHERE message = '1'"))
+                .hasSize(4);
+    }
+
+    @Test
     void aRoundThatALaterOneOvertookWritesNothing() {
         round(2).conclude(_ -> {});
         history.thin(round(1));

@@ -62,12 +62,15 @@ public final class History {
         });
     }
 
-    /** After an hour, one sample of every five minutes stays, with their highest lag. */
+    /** After an hour, one sample of every five minutes stays, with their highest lag. What is deleted loses its events and log after a week. */
     public void thin(Rounds.Round round) {
         round.conclude(sql -> {
             sql.update("""
                     DELETE FROM job_samples WHERE at < now() - interval '7 days'
                     OR job NOT IN (SELECT name FROM definitions WHERE kind = 'job')""");
+            sql.update("""
+                    DELETE FROM events WHERE at < now() - interval '7 days'
+                    AND regexp_replace(subject, '^log/', '') NOT IN (SELECT kind || '/' || name FROM definitions)""");
             sql.update("""
                     MERGE INTO job_samples USING (
                         SELECT job, at, max(at) OVER alike AS kept, max(lag_seconds) OVER alike AS highest

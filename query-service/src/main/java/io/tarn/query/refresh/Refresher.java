@@ -144,7 +144,7 @@ final class Refresher {
     private Optional<Refresh> done(Method method, String reason, long rows, long start) {
         var took = Duration.ofNanos(System.nanoTime() - start);
         Timer.builder("tarn.layer.refresh")
-                .tags("layer", layer.name(), "method", method.name().toLowerCase(Locale.ROOT))
+                .tag("method", method.name().toLowerCase(Locale.ROOT))
                 .register(workshop.services().metrics())
                 .record(took);
         return Optional.of(new Refresh(Instant.now(), method, reason, took.toMillis() / 1000.0, rows));
