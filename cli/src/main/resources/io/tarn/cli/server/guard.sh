@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Usage: guard.sh LOCK_FILE SIGNAL COMMAND...
-# Runs a server until standard input closes, as it does however Tarn ends, and then sends it SIGNAL.
+# Runs a server until standard input closes, as it does however Tarn ends, and then sends it SIGNAL, and a minute later KILL.
 lock=$1 signal=$2
 shift 2
 
@@ -20,6 +20,9 @@ echo "$server" >"$lock"
 {
   read -r -u 8
   kill -s "$signal" "$server"
+  # MySQL never stops if its folder is deleted meanwhile, and fills the disk with its log.
+  sleep 60
+  kill -s KILL "$server"
 } 9>&- &
 watcher=$!
 set +m
@@ -27,6 +30,6 @@ set +m
 trap '' INT TERM HUP
 wait "$server"
 status=$?
-kill "$watcher" 2>/dev/null
+kill -- "-$watcher" 2>/dev/null
 wait
 exit "$status"
