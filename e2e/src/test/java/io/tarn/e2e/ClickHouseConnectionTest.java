@@ -54,6 +54,8 @@ class ClickHouseConnectionTest {
                         "\"rows\":3",
                         "{\"name\":\"note\",\"type\":\"Nullable(String)\"}");
         assertThat(get(tables + "/t/rows?limit=2").get("rows")).hasToString("[[1,\"a\\nb\"],[2,null]]");
+        server.execute("CREATE VIEW %s.sums AS SELECT toDecimal128('12345678901234567890.10', 2)".formatted(name));
+        assertThat(get(tables + "/sums/rows").get("rows")).hasToString("[[\"12345678901234567890.10\"]]");
         assertThatThrownBy(() -> get(tables + "/nope/rows")).hasMessageContaining("UNKNOWN_TABLE");
         assertThatThrownBy(() -> get("/databases/nope/tables")).hasMessageContaining("UNKNOWN_DATABASE");
     }

@@ -17,6 +17,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -160,11 +161,9 @@ public final class Browser {
         var columns = describe(clickHouse, asked.table()).columns();
         var names = Quote.names(
                 columns.stream().map(ClickHouseEndpoints.Column::name).toList());
-        var options = Map.of(
-                "readonly", "2",
-                "default_format", "JSONCompactEachRow",
-                "output_format_json_validate_utf8", "1",
-                "output_format_json_quote_denormals", "1");
+        var options = new HashMap<>(Output.RESULTS);
+        options.putAll(Output.VALID_TEXT);
+        options.putAll(Map.of("readonly", "2", "default_format", "JSONCompactEachRow"));
         try (var reply = clickHouse.open(
                 "SELECT %s FROM %s LIMIT %d".formatted(names, Quote.name(asked.table()), asked.limit()), options)) {
             var rows = reply.readNBytes(MOST_SAMPLE_BYTES);

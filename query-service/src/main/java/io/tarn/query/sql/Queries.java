@@ -7,6 +7,7 @@ import io.tarn.common.query.SqlRequest;
 import io.tarn.common.query.UsedSnapshot;
 import io.tarn.query.clickhouse.ClickHouse;
 import io.tarn.query.clickhouse.Failures;
+import io.tarn.query.clickhouse.Output;
 import io.tarn.query.clickhouse.Reply;
 import io.tarn.query.lake.Lake;
 import io.tarn.query.lake.LakeDatabase;
@@ -25,14 +26,6 @@ import java.util.Set;
 public final class Queries {
     /** ClickHouse holds back this much of a streamed result, so that most failures come before its first byte. */
     private static final int HELD_BACK_BYTES = 1 << 20;
-
-    private static final Map<String, String> OUTPUT = Map.of(
-            "output_format_json_quote_64bit_integers", "0",
-            "output_format_json_quote_decimals", "1",
-            "output_format_json_quote_denormals", "1",
-            "output_format_json_escape_forward_slashes", "0",
-            "output_format_decimal_trailing_zeros", "1",
-            "format_csv_null_representation", "");
 
     private final ClickHouse clickHouse;
     private final LakeDatabase database;
@@ -133,7 +126,7 @@ public final class Queries {
     }
 
     private static Map<String, String> options(SqlRequest request) {
-        var options = new HashMap<>(OUTPUT);
+        var options = new HashMap<>(Output.RESULTS);
         options.putAll(Parameters.options(request.parameters()));
         // 1 would also forbid the settings that pin each table.
         options.put("readonly", "2");

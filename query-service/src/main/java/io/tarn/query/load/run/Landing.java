@@ -1,6 +1,5 @@
 package io.tarn.query.load.run;
 
-import java.util.Optional;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -16,6 +15,7 @@ import io.tarn.query.load.text.RecordSink;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.SortedMap;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
@@ -133,8 +133,11 @@ final class Landing {
     private void fill(int part, Rows.Part text, Care care, @Nullable Consumer<Letter> badRecords) {
         var chunks = new Chunks(setting, table, columns, firstRow(part), rowsByPart.length == 1, badRecords);
         var link = care == Care.HASTY ? text.link() : Optional.<Rows.Link>empty();
-if (link.isPresent()) { note(part, chunks.fetch(link.get())); return; }
-var screen = new Screen(chunks, badRecords, limit);
+        if (link.isPresent()) {
+            note(part, chunks.fetch(link.get()));
+            return;
+        }
+        var screen = new Screen(chunks, badRecords, limit);
         text.readTo(screen);
         chunks.flush();
         rowsByPart[part] = chunks.sent();
@@ -197,10 +200,7 @@ var screen = new Screen(chunks, badRecords, limit);
                 .collect(joining(", ',', ", "concat('{', ", ", '}')"));
         var query = "SELECT %1$s, hex(%2$s) FROM %3$s WHERE %1$s IN %4$s ORDER BY %1$s"
                 .formatted(ROW, asJson, table, reasons.keySet());
-        for (var row : setting.scratch()
-                .rows(
-                        query,
-                        Map.of("date_time_output_format", "iso", "output_format_json_escape_forward_slashes", "0"))) {
+        for (var row : setting.scratch().rows(query, Map.of("date_time_output_format", "iso"))) {
             long number = row.get(0).asLong();
             int part = (int) (number >> PART_BITS);
             var origin = rows instanceof Rows.Parquet parquet

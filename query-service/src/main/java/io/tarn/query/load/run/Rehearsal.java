@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toMap;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tarn.common.definition.LoadSpec;
 import io.tarn.common.load.Preview;
+import io.tarn.query.clickhouse.Output;
 import io.tarn.query.clickhouse.Quote;
 import io.tarn.query.layer.Column;
 import io.tarn.query.load.feed.Rows;
@@ -79,13 +80,8 @@ public final class Rehearsal implements AutoCloseable {
         if (limit > 0) {
             attempt.sortOut(mapping, target);
             var options = new HashMap<>(attempt.options());
-            options.putAll(Map.of(
-                    "output_format_json_validate_utf8",
-                    "1",
-                    "max_result_bytes",
-                    Integer.toString(MOST_BYTES),
-                    "max_threads",
-                    "1"));
+            options.putAll(Output.VALID_TEXT);
+            options.putAll(Map.of("max_result_bytes", Integer.toString(MOST_BYTES), "max_threads", "1"));
             shown = setting.scratch().rows(mapping.select(attempt.query()) + " LIMIT " + limit, options);
         }
         return new Preview(

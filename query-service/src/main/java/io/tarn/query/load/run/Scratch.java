@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tarn.common.stream.TableName;
 import io.tarn.query.clickhouse.ClickHouse;
+import io.tarn.query.clickhouse.Output;
 import io.tarn.query.clickhouse.Quote;
 import io.tarn.query.layer.Column;
 import io.tarn.query.load.feed.Delivery;
@@ -33,9 +34,7 @@ public final class Scratch {
             "max_table_size_to_drop", "0",
             "max_partition_size_to_drop", "0",
             "max_partitions_per_insert_block", "0",
-            "flatten_nested", "0",
-            "output_format_json_quote_decimals", "1",
-            "output_format_json_quote_denormals", "1");
+            "flatten_nested", "0");
 
     private final ClickHouse clickHouse;
     private final String database;
@@ -198,6 +197,7 @@ public final class Scratch {
 
     private Map<String, String> with(Map<String, String> options) {
         var all = new HashMap<>(ALWAYS);
+        all.putAll(Output.JSON);
         if (hasDatabase) {
             all.put("database", database);
         }
