@@ -202,12 +202,22 @@ class MirrorTest {
         assertThat(tablesOutside()).isEmpty();
 
         Map.of(
-                        "'tables': {'orders': {'create': {'order_by': 'nope'}}}", "nope",
-                        "'tables': {'orders': {'types': {'id': 'Int33'}}}", "Int33",
-                        "'tables': {'orders': {'partition': '/{id, identity}'}}", "partition_by",
-                        "'mirror': {'create': {'engine': 'SummingMergeTree'}}", "cannot keep a mirror",
-                        "'mirror': {'create': {'on_cluster': 'nope'}}", "no cluster 'nope'",
-                        "'destination': 'nope'", "UNKNOWN_CONNECTION")
+                        "'tables': {'orders': {'create': {'order_by': 'nope'}}}",
+                        "nope",
+                        "'tables': {'orders': {'types': {'id': 'Int33'}}}",
+                        "Int33",
+                        "'tables': {'orders': {'partition': '/{id, identity}'}}",
+                        "partition_by",
+                        "'mirror': {'create': {'engine': 'SummingMergeTree'}}",
+                        "cannot keep a mirror",
+                        "'mirror': {'create': {'on_cluster': 'nope'}}",
+                        "no cluster 'nope'",
+                        "'mirror': {'create': {'ttl': 'placed AS SELECT 1'}}",
+                        "AS in the field 'mirror.create' is not allowed",
+                        "'tables': {'orders': {'types': {'status': 'String DEFAULT file(id)'}}}",
+                        "function file is not allowed",
+                        "'destination': 'nope'",
+                        "UNKNOWN_CONNECTION")
                 .forEach((fault, message) ->
                         assertThatThrownBy(() -> preview.apply(fault)).hasMessageContaining(message));
     }

@@ -66,7 +66,7 @@ public final class QueryService extends VerticleBase {
         layers = new Layers(new Workshop(services, clickHouse, functions, database, lake, goldTables));
         var connections = new Connections(services, clickHouse);
         browser = new Browser(connections);
-        mirrors = new Mirrors(services, connections);
+        mirrors = new Mirrors(services, connections, new Guard(functions));
         loads = new Loads(new Tools(
                 services,
                 connections,

@@ -13,6 +13,7 @@ import io.tarn.common.stream.Route;
 import io.tarn.common.stream.TableName;
 import io.tarn.common.stream.WriterEndpoints;
 import io.tarn.query.clickhouse.Connections;
+import io.tarn.query.syntax.Guard;
 import io.vertx.core.Future;
 import java.util.Collection;
 import java.util.Comparator;
@@ -31,15 +32,17 @@ public final class Mirrors implements Worker {
 
     private final ServiceContext services;
     private final Connections connections;
+    private final Guard guard;
     private final Map<UUID, Session> sessions = new ConcurrentHashMap<>();
 
-    public Mirrors(ServiceContext services, Connections connections) {
+    public Mirrors(ServiceContext services, Connections connections, Guard guard) {
         this.services = services;
         this.connections = connections;
+        this.guard = guard;
     }
 
     public void serve() {
-        services.bus().serveBlocking(MirrorEndpoints.PREVIEW, asked -> Preview.of(services, connections, asked));
+        services.bus().serveBlocking(MirrorEndpoints.PREVIEW, asked -> Preview.of(services, connections, guard, asked));
         services.bus().serveBlocking(MirrorEndpoints.TABLES, this::tables);
         services.bus().serveBlocking(MirrorEndpoints.DROP_TABLES, this::dropTables);
         serveBlocking(WriterEndpoints.OPEN, this::open);

@@ -3,6 +3,7 @@ package io.tarn.query.mirror;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
+import io.tarn.common.definition.JobSpec;
 import io.tarn.common.definition.TableLayout;
 import io.tarn.common.job.JobEndpoints;
 import io.tarn.common.problem.ErrorCode;
@@ -16,6 +17,7 @@ import io.tarn.query.clickhouse.Connections;
 import io.tarn.query.clickhouse.Failures;
 import io.tarn.query.clickhouse.NewTable;
 import io.tarn.query.clickhouse.Quote;
+import io.tarn.query.syntax.Guard;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -26,8 +28,10 @@ final class Preview {
 
     private Preview() {}
 
-    static List<PlannedTable> of(ServiceContext services, Connections connections, MirrorEndpoints.Preview asked) {
+    static List<PlannedTable> of(
+            ServiceContext services, Connections connections, Guard guard, MirrorEndpoints.Preview asked) {
         var options = requireNonNull(asked.spec().mirror());
+        checkSql(guard, asked.spec());
         var server = new Server(connections.named(asked.spec().destination()), 1);
         var stream = JobEndpoints.stream(asked.job());
         var names =
@@ -49,6 +53,17 @@ final class Preview {
             planned.add(new PlannedTable(table.source(), name.toString(), action, statements));
         }
         return planned;
+    }
+
+    /** Also of tables that the source does not have yet. */
+    private static void checkSql(Guard guard, JobSpec spec) {
+        guard.checkLayout("mirror.create", requireNonNull(spec.mirror()).create());
+        spec.tables().forEach((table, options) -> {
+            if (options.create() != null) {
+                guard.checkLayout("tables.%s.create".formatted(table), options.create());
+            }
+            options.types().values().forEach(type -> guard.checkClause("tables.%s.types".formatted(table), type));
+        });
     }
 
     private static void checkGrants(Server server, String database) {

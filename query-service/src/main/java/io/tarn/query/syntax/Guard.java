@@ -1,13 +1,16 @@
 package io.tarn.query.syntax;
 
+import io.tarn.common.definition.TableLayout;
 import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
 import io.tarn.common.service.ClickHouseSettings;
 import io.tarn.query.clickhouse.Functions;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Lets through only statements that read tables: not the host's files, not the network, and under Tarn's settings. */
 public final class Guard {
@@ -55,6 +58,22 @@ public final class Guard {
                 checkName(tokens, index);
             }
         }
+    }
+
+    /** For the clauses of a table that Tarn creates. */
+    public void checkLayout(String field, TableLayout layout) {
+        Stream.of(layout.engine(), layout.orderBy(), layout.partitionBy(), layout.ttl())
+                .filter(Objects::nonNull)
+                .forEach(clause -> checkClause(field, clause));
+    }
+
+    public void checkClause(String field, String clause) {
+        var tokens = new Tokens(Tokens.expressions(field, clause));
+        // In CREATE TABLE it would start a query, or name a table to copy.
+        if (tokens.split(tokens.all(), index -> tokens.get(index).is("AS")).size() > 1) {
+            throw refusal("AS in the field '%s'".formatted(field), "Give only the clause itself.");
+        }
+        checkExpression(tokens);
     }
 
     private void checkName(Tokens tokens, int index) {

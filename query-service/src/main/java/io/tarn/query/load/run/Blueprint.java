@@ -40,9 +40,7 @@ final class Blueprint {
                 .layout()
                 .orElse(new TableLayout(
                         "MergeTree", spec.key().isEmpty() ? null : Quote.names(spec.key()), null, null, null));
-        Stream.of(layout.engine(), layout.orderBy(), layout.partitionBy(), layout.ttl())
-                .filter(Objects::nonNull)
-                .forEach(clause -> guard.checkExpression(new Tokens(Tokens.expressions("into", clause))));
+        guard.checkLayout("into", layout);
         engine = new Tokens(requireNonNull(layout.engine())).get(0).text();
         Target.way(name, engine);
         if (layout.orderBy() == null && engine.matches(".*ingMergeTree")) {
