@@ -105,13 +105,30 @@ class IcebergLoadTest {
     }
 
     @Test
-    void keyThatRepeatsStopsTheLoadBeforeItDeletesOtherRows() {
+    void rowLeavesThoughTheRowThatItWasJoinedToHasLeftWithIt() {
+        var load = define(
+                "",
+                "create: true",
+                "key: id\nsql: SELECT o.id AS id, name FROM source o JOIN %s AS u ON u.id = o.user_id"
+                        .formatted(job.lakeTable("users")));
+        load.sync();
+        change("DELETE FROM users WHERE id = 2", "DELETE FROM orders WHERE user_id = 2");
+        load.sync();
+
+        assertThat(sales.rows("SELECT * FROM @.t ORDER BY id")).containsExactly("1|Ada", "2|Ada");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"DELETE FROM orders WHERE id = 1", "UPDATE orders SET total = 7 WHERE id = 1"})
+    void keyThatRepeatsStopsTheLoadBeforeItDeletesOtherRows(String change) {
+        // With so many others, the change is read from the files, and not by comparing snapshots.
+        change("INSERT INTO orders (id, user_id) VALUES (4, 4), (5, 5), (6, 6), (7, 7), (8, 8), (9, 9), (10, 10)");
         var load = define("", "create: true", "key: user_id");
         load.sync();
-        change("DELETE FROM orders WHERE id = 1");
+        change(change);
 
         assertThatThrownBy(load::sync).hasMessageContaining("KEY_NOT_UNIQUE");
-        assertThat(sales.rows("SELECT count() FROM @.t")).containsExactly("3");
+        assertThat(sales.rows("SELECT count() FROM @.t")).containsExactly("10");
     }
 
     @Test

@@ -1,12 +1,12 @@
 package io.tarn.query.load.feed;
 
-import java.util.Optional;
-import java.net.URI;
 import io.tarn.query.clickhouse.ClickHouse;
 import io.tarn.query.layer.Column;
 import io.tarn.query.load.text.RecordSink;
+import java.net.URI;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Rows in one of the forms that ClickHouse can take. They can be read again, with the same result. */
@@ -17,12 +17,14 @@ public sealed interface Rows {
     interface Part {
         void readTo(RecordSink sink);
 
-/** For JSON Lines that ClickHouse might fetch itself. */
-default Optional<Link> link() { return Optional.empty(); }
-}
+        /** For JSON Lines that ClickHouse might fetch itself. */
+        default Optional<Link> link() {
+            return Optional.empty();
+        }
+    }
 
-/** A request that is signed for one version of one object, and for a few minutes. */
-record Link(URI url, Map<String, String> headers) {}
+    /** A request that is signed for one version of one object, and for a few minutes. */
+    record Link(URI url, Map<String, String> headers) {}
 
     /** @param types those that are known without looking at the records */
     record Text(List<Part> parts, long bytes, Map<String, String> types) implements Rows {}
@@ -35,12 +37,14 @@ record Link(URI url, Map<String, String> headers) {}
      * Queries for Tarn's own ClickHouse.
      *
      * @param removed the rows that must leave the target first
+     * @param all the rows of the table once the change is made
      * @param key the columns that the table declares as its key
      */
     record Query(
             String table,
             String added,
             @Nullable String removed,
+            String all,
             Map<String, String> options,
             long bytes,
             List<String> key)

@@ -242,6 +242,7 @@ public final class TableFeed implements Feed {
                 name.toString(),
                 added,
                 removed,
+                lake.select(version),
                 options,
                 bytes,
                 List.copyOf(version.schema().identifierFieldNames()));

@@ -30,7 +30,7 @@ final class Attempt {
 
     private final Setting setting;
     private final Rows rows;
-private final Care care;
+    private final Care care;
     private final @Nullable Consumer<Letter> badRecords;
     private final List<SourceColumn> columns;
     private final Map<String, String> options = new HashMap<>();
@@ -58,7 +58,7 @@ private final Care care;
             long limit) {
         this.setting = setting;
         this.rows = rows;
-this.care = care;
+        this.care = care;
         badRecords = care == Care.CAREFUL ? whoHearsOfBad : null;
         columns = switch (rows) {
             case Rows.Text text -> textColumns(text, inferred, target);
@@ -134,12 +134,12 @@ this.care = care;
 
     /** The SQL's result for the rows that leave the source. */
     String queryOfRemoved(String removed) {
-        var renamed = Landing.renaming(columns, removed);
-        return over("("
-                + (setting.isInOwnClickHouse()
-                        ? renamed
-                        : setting.scratch().copyOf(setting.tools().own(), renamed, options, false))
-                + ")");
+        return over(brought(removed));
+    }
+
+    /** Rows of the source as the SQL sees them. */
+    String asSource(String query) {
+        return source(brought(query));
     }
 
     /**
@@ -163,8 +163,7 @@ this.care = care;
         return landing == null ? counts.get(0).asLong() : landing.records();
     }
 
-    private List<SourceColumn> textColumns(
-            Rows.Text text, Map<String, ColumnType> inferred, @Nullable Target target) {
+    private List<SourceColumn> textColumns(Rows.Text text, Map<String, ColumnType> inferred, @Nullable Target target) {
         var declared = new LinkedHashMap<>(setting.declared());
         text.types().forEach((field, type) -> declared.put(field, ColumnType.parse(type)));
 
@@ -187,11 +186,23 @@ this.care = care;
 
     /** @param landed what follows FROM, in a query of the columns as they land */
     private String over(String landed) {
+        return "WITH %s AS (%s) SELECT * FROM (%s)".formatted(LoadSql.SOURCE, source(landed), sql);
+    }
+
+    private String brought(String query) {
+        var renamed = Landing.renaming(columns, query);
+        return "(%s)"
+                .formatted(
+                        setting.isInOwnClickHouse()
+                                ? renamed
+                                : setting.scratch().copyOf(setting.tools().own(), renamed, options, false));
+    }
+
+    private String source(String landed) {
         var values = columns.stream()
                 .map(column -> column.fit().value() + " AS " + Quote.name(column.name()))
                 .collect(joining(", "));
-        return "WITH %s AS (SELECT %s FROM %s) SELECT * FROM (%s)"
-                .formatted(LoadSql.SOURCE, values.isEmpty() ? "1" : values, landed, sql);
+        return "SELECT %s FROM %s".formatted(values.isEmpty() ? "1" : values, landed);
     }
 
     private String good(Set<Long> without) {

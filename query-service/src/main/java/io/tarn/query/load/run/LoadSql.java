@@ -1,6 +1,7 @@
 package io.tarn.query.load.run;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
 
 import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
@@ -9,12 +10,14 @@ import io.tarn.query.syntax.Guard;
 import io.tarn.query.syntax.Statement;
 import io.tarn.query.syntax.Tokens;
 import io.tarn.query.syntax.Tokens.Span;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -68,6 +71,13 @@ final class LoadSql {
         return takesAllFields;
     }
 
+    /** Others than the source. */
+    boolean readsTables() {
+        return !statement(new Window(Instant.EPOCH, Instant.EPOCH), false)
+                .references()
+                .isEmpty();
+    }
+
     boolean keepsEveryRow() {
         return keepsEveryRow;
     }
@@ -112,6 +122,29 @@ final class LoadSql {
             }
         }
         return Statement.parse(tokens.text(tokens.all(), edits));
+    }
+
+    /** Whether the result's column of this name is the source's field, whatever the SQL joins to it. */
+    boolean selectsFromSource(String field) {
+        int from = 0;
+        while (from < tokens.size() && !tokens.isKeyword(from, "FROM")) {
+            from = tokens.after(from);
+        }
+        if (from < 2
+                || !tokens.get(0).is("SELECT")
+                || !tokens.get(from + 1).value().equals(SOURCE)
+                || has("UNION", "GROUP", "RIGHT", "FULL", "ARRAY")) {
+            return false;
+        }
+        var alias = tokens.get(from + (tokens.get(from + 2).is("AS") ? 3 : 2)).value();
+        var forms = "((%s|%s) \\. )?%s( (?i:AS) %3$s)?".formatted(SOURCE, Pattern.quote(alias), Pattern.quote(field));
+        return tokens.split(new Span(1, from), at -> tokens.get(at).is(",")).stream()
+                .map(item -> IntStream.range(item.start(), item.end())
+                        .mapToObj(at -> tokens.get(at).isName()
+                                ? tokens.get(at).value()
+                                : tokens.get(at).text())
+                        .collect(joining(" ")))
+                .anyMatch(item -> item.matches(forms));
     }
 
     private boolean has(String... words) {

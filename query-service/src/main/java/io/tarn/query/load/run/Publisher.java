@@ -25,6 +25,9 @@ public record Publisher(ClickHouse clickHouse) {
     private static final Map<String, String> ANY_SIZE = Map.of(
             "max_table_size_to_drop", "0", "max_partition_size_to_drop", "0", "max_partitions_per_insert_block", "0");
 
+    /** A user's profile must not let the keys be dropped before the delete has read them. */
+    private static final Map<String, String> WAITING_FOR_DELETE = Map.of("lightweight_deletes_sync", "2");
+
     /** A part must be one block, with the same rows each time. */
     private static final Map<String, String> AS_ONE_BLOCK = Map.of(
             "insert_deduplicate", "1",
@@ -50,7 +53,7 @@ public record Publisher(ClickHouse clickHouse) {
                 execute(
                         handover,
                         "DELETE FROM %s WHERE %s".formatted(Quote.name(handover.target()), removal.condition()),
-                        Map.of());
+                        WAITING_FOR_DELETE);
                 execute(handover, "DROP TABLE " + Quote.name(removal.keys()), Map.of());
             }
             if (handover.moves()) {

@@ -6,8 +6,10 @@ import io.tarn.common.problem.TarnException;
 import io.tarn.common.stream.TableName;
 import io.tarn.query.clickhouse.Quote;
 import io.tarn.query.layer.Column;
+import io.tarn.query.load.feed.Rows;
 import io.tarn.query.load.type.ColumnType;
 import io.tarn.query.load.type.ColumnType.Scalar;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -52,31 +54,73 @@ final class Removals {
                 : mapping;
     }
 
-    /** @param removed the SQL's result for the rows that leave the source */
-    Optional<Found> find(String removed, TableName stage, Map<String, String> options) {
+    Optional<Found> find(Rows.Query rows, Attempt attempt, TableName stage) {
+        if (rows.removed() == null) {
+            return Optional.empty();
+        }
+        var options = attempt.options();
         var scratch = setting.scratch();
         var keys = scratch.lasting(key.columns());
         var names = Quote.names(key.columns().stream().map(Column::name).toList());
-        long leaving = scratch.execute(Stages.insert(keys, key.columns(), key.selectFitting(removed)), options);
-        // A filter or join may have let the old row in, and give nothing for it now.
-        long arriving = hasKey
-                ? scratch.execute(
-                        Stages.insert(keys, key.columns(), "SELECT %s FROM %s".formatted(names, Quote.name(stage))),
-                        Map.of())
-                : 0;
-        var identity = key.columns().stream().allMatch(Removals::comparesPlainly)
-                ? "(" + names + ")"
-                : "sipHash128(toString(tuple(%s)))".formatted(names);
+        var identity = key.columns().stream().allMatch(Removals::comparesPlainly) ? "(" + names + ")" : hash(names);
         var condition = "%1$s IN (SELECT %1$s FROM %2$s)".formatted(identity, Quote.name(keys));
-        long found =
-                scratch.count("SELECT 1 FROM %s WHERE %s".formatted(Quote.name(target.name()), condition), Map.of());
-        if (found > leaving + arriving || (found < leaving && mustHoldAll())) {
+        long leaving = scratch.execute(
+                Stages.insert(keys, key.columns(), key.selectFitting(attempt.queryOfRemoved(rows.removed()))), options);
+        if (hasKey && !setting.sql().keepsEveryRow()) {
+            // A filter or join may have let the old row in, and give nothing for it now.
+            var others = new ArrayList<>(List.of(stage));
+            if (isJoinedKeyOfSource(attempt)) {
+                var gone = scratch.lasting(key.columns());
+                scratch.execute(
+                        Stages.insert(gone, key.columns(), key.selectFitting(attempt.asSource(keysGone(rows)))),
+                        options);
+                others.add(gone);
+            }
+            for (var other : others) {
+                var unlisted =
+                        "SELECT DISTINCT %s FROM %s WHERE NOT (%s)".formatted(names, Quote.name(other), condition);
+                scratch.execute(Stages.insert(keys, key.columns(), unlisted), Map.of());
+            }
+        }
+        var counts = scratch.rows(
+                        """
+                SELECT sum(_tarn_found), countIf(_tarn_found > _tarn_listed) FROM (
+                  SELECT sum(_tarn_held) AS _tarn_found, sum(1 - _tarn_held) AS _tarn_listed FROM (
+                    SELECT %1$s AS _tarn_identity, 1 AS _tarn_held FROM %2$s WHERE %3$s
+                    UNION ALL SELECT %1$s AS _tarn_identity, 0 FROM %4$s)
+                  GROUP BY _tarn_identity)""".formatted(
+                                "tuple(" + identity + ")", Quote.name(target.name()), condition, Quote.name(keys)),
+                        Map.of())
+                .getFirst();
+        long found = counts.get(0).asLong();
+        if (counts.get(1).asLong() > 0 || (found < leaving && mustHoldAll())) {
             throw new TarnException(
                     ErrorCode.KEY_NOT_UNIQUE,
                     "%d rows left the source, but %d rows of %s have their %s. Set 'key' to columns that tell its rows apart."
                             .formatted(leaving, found, target.name(), hasKey ? "key" : "values"));
         }
         return found == 0 ? Optional.empty() : Optional.of(new Found(new Handover.Removal(keys, condition), found));
+    }
+
+    private boolean isJoinedKeyOfSource(Attempt attempt) {
+        var fields = attempt.columns().stream().map(SourceColumn::field).toList();
+        return setting.sql().readsTables()
+                && fields.containsAll(selectedKey())
+                && selectedKey().stream().allMatch(setting.sql()::selectsFromSource);
+    }
+
+    /** The removed rows whose key no row of the source has any more. */
+    private String keysGone(Rows.Query rows) {
+        return "SELECT * FROM (%2$s) WHERE %1$s NOT IN (SELECT %1$s FROM (%3$s) WHERE %1$s IN (SELECT %1$s FROM (%2$s)))"
+                .formatted(hash(Quote.names(selectedKey())), rows.removed(), rows.all());
+    }
+
+    private List<String> selectedKey() {
+        return key.pairs().stream().map(pair -> pair.from().name()).toList();
+    }
+
+    private static String hash(String columns) {
+        return "sipHash128(toString(tuple(%s)))".formatted(columns);
     }
 
     /** Without a key, a row that is not found may be there with other values, as the SQL gave them earlier. */

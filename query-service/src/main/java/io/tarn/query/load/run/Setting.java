@@ -7,7 +7,6 @@ import io.tarn.common.stream.TableName;
 import io.tarn.query.clickhouse.Quote;
 import io.tarn.query.layer.Column;
 import io.tarn.query.load.type.ColumnType;
-import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -64,10 +63,7 @@ record Setting(
 
     /** ClickHouse finds the lake only once it is attached. */
     <T> T reading(Supplier<T> work) {
-        boolean mayReadLake = spec.from().kind() == LoadSource.Kind.ICEBERG
-                || !sql.statement(new Window(Instant.EPOCH, Instant.EPOCH), false)
-                        .references()
-                        .isEmpty();
+        boolean mayReadLake = spec.from().kind() == LoadSource.Kind.ICEBERG || sql.readsTables();
         return mayReadLake ? tools.database().reading(work) : work.get();
     }
 }

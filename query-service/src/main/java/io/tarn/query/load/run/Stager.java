@@ -139,8 +139,7 @@ public final class Stager {
             return new Written(stage.rows(), 0);
         }
         var removals = new Removals(setting, target, mapping, query.key());
-        var found = Optional.ofNullable(query.removed())
-                .flatMap(removed -> removals.find(attempt.queryOfRemoved(removed), stage.table(), attempt.options()));
+        var found = removals.find(query, attempt, stage.table());
         found.ifPresent(leaving -> stages.removeFirst(stage, leaving.removal()));
         return new Written(stage.rows(), found.map(Removals.Found::rows).orElse(0L));
     }
