@@ -23,9 +23,12 @@ import org.apache.kafka.clients.admin.ScramCredentialInfo;
 import org.apache.kafka.clients.admin.ScramMechanism;
 import org.apache.kafka.clients.admin.UserScramCredentialUpsertion;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.serialization.StringDeserializer;
+import org.apache.kafka.common.serialization.StringSerializer;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -89,6 +92,19 @@ class KafkaLoadTest {
         assertThat(ids()).containsExactly("1", "2");
         assertThat(status.deadLetters()).isOne();
         assertThat(status.offsets()).containsEntry("1", 4L);
+    }
+
+    @Test
+    void keyThatIsNotTextIsABadRecordOnlyIfTheSqlNamesIt() {
+        try (var producer = new KafkaProducer<>(
+                Map.of("bootstrap.servers", kafka.brokers()), new ByteArraySerializer(), new StringSerializer())) {
+            var _ = producer.send(new ProducerRecord<>(topic, 0, new byte[] {-1}, id(1)));
+        }
+        define("", "sql: SELECT id, _key FROM source");
+
+        assertThatThrownBy(load::sync).hasMessageContainingAll("partition 0, offset 0", "UTF-8");
+        define("", "sql: SELECT id, _offset FROM source").sync();
+        assertThat(ids()).containsExactly("1");
     }
 
     @Test

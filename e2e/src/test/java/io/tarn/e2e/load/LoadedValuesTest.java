@@ -36,6 +36,8 @@ class LoadedValuesTest {
             Date | "2149-06-07" | refused
             Date | "1969-12-31" | refused
             Date | "2023-02-30" | refused
+            Date | "2023-05-00" | refused
+            DateTime | "2023-00-01 10:00:00" | refused
             Date | "01/02/2024" | refused
             Date | "2024-01-02 10:00:00" | refused
             Date32 | "1900-01-01" | 1900-01-01

@@ -149,6 +149,7 @@ class S3LoadTest {
             csv     | id,ID~1,2                 | names 'ID' twice
             csv     | Report~id,note~1,a        | from.skip_lines
             tsv     | id\tnote~1\tC:\\Users     | x, line 2: it has a backslash
+            tsv     | id\tnote~1\t\\N~2\tC:\\Name | x, line 3: it has a backslash
             jsonl   | {"id":1}~~{"id":2,}       | x, line 3: it is not valid JSON
             jsonl   | {"id":1}{"id":2}          | x, line 1: it holds more than one JSON object
             jsonl   | [~{"id":1}~]              | x, line 1: it is not one JSON object
@@ -259,6 +260,20 @@ class S3LoadTest {
             load.sync();
 
             assertThat(sales.rows("SELECT count(), max(id) FROM @.t")).containsExactly("200001|9007199254740993");
+        }
+    }
+
+    @Test
+    void keyThatAnObjectGainsLaterIsNotDropped() {
+        try (var sales = new Sales("CREATE TABLE @.t (details String) ORDER BY ()")) {
+            sales.bucket.put("a", "{\"extra\": {\"a\": 1}}");
+            sales.define("format: jsonl", "", "sql: SELECT extra AS details FROM source")
+                    .sync();
+            sales.bucket.put("b", "{\"extra\": {\"a\": 2, \"b\": \"new\"}}");
+            sales.load.sync();
+
+            assertThat(sales.rows("SELECT details FROM @.t ORDER BY details"))
+                    .containsExactly("{\"a\":1}", "{\"a\":2,\"b\":\"new\"}");
         }
     }
 

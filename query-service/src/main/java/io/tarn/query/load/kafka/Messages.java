@@ -1,7 +1,6 @@
 package io.tarn.query.load.kafka;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import io.tarn.common.json.Json;
@@ -26,6 +25,7 @@ import org.apache.kafka.common.TopicPartition;
  * @param end the offset after it
  * @param isLeftOut tells the messages that are no records of the load
  * @param addsMetadata whether each record gets the fields that say where and when it is from
+ * @param addsKey whether the key is among them
  */
 record Messages(
         Brokers brokers,
@@ -33,9 +33,12 @@ record Messages(
         long start,
         long end,
         Predicate<ConsumerRecord<ByteBuffer, ByteBuffer>> isLeftOut,
-        boolean addsMetadata)
+        boolean addsMetadata,
+        boolean addsKey)
         implements Rows.Part {
     static final Pattern METADATA = Pattern.compile("\\b_(partition|offset|timestamp|key)\\b");
+
+    static final Pattern KEY = Pattern.compile("\\b_key\\b");
 
     private static final Duration POLL = Duration.ofMillis(100);
     private static final Duration LONGEST_SILENCE = Duration.ofSeconds(30);
@@ -96,12 +99,12 @@ record Messages(
     }
 
     /** The start of an object, with a character for each of its bytes. */
-    private static String metadata(ConsumerRecord<ByteBuffer, ByteBuffer> message) {
+    private String metadata(ConsumerRecord<ByteBuffer, ByteBuffer> message) {
+        // A key that is not UTF-8 keeps its bytes, and so makes a bad record.
         var key = message.key() == null
                 ? "null"
-                : Json.write(UTF_8.decode(message.key()).toString());
+                : Json.write(ISO_8859_1.decode(message.key()).toString());
         return "{\"_partition\":" + message.partition() + ",\"_offset\":" + message.offset() + ",\"_timestamp\":\""
-                + Instant.ofEpochMilli(message.timestamp()) + "\",\"_key\":"
-                + new String(key.getBytes(UTF_8), ISO_8859_1);
+                + Instant.ofEpochMilli(message.timestamp()) + "\"" + (addsKey ? ",\"_key\":" + key : "");
     }
 }

@@ -33,12 +33,14 @@ public final class TopicFeed implements Feed {
     private final LoadSpec spec;
     private final Brokers brokers;
     private final boolean addsMetadata;
+    private final boolean addsKey;
 
     public TopicFeed(LoadSpec spec, Brokers brokers) {
         this.spec = spec;
         this.brokers = brokers;
         addsMetadata =
                 Messages.METADATA.matcher(requireNonNullElse(spec.sql(), "")).find();
+        addsKey = Messages.KEY.matcher(requireNonNullElse(spec.sql(), "")).find();
     }
 
     /** An offset that is new in the definition moves its partition there. */
@@ -212,7 +214,8 @@ public final class TopicFeed implements Feed {
                 start + count,
                 message -> (skipsTombstones && message.value() == null)
                         || (message.offset() < oldBelow && message.timestamp() < startMillis),
-                addsMetadata);
+                addsMetadata,
+                addsKey);
     }
 
     private static long usualBytes(Messages messages) {

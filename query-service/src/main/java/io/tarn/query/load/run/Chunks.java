@@ -1,6 +1,5 @@
 package io.tarn.query.load.run;
 
-import io.tarn.query.load.feed.Rows;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
@@ -8,6 +7,7 @@ import static java.util.stream.Collectors.toMap;
 import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
 import io.tarn.query.clickhouse.Quote;
+import io.tarn.query.load.feed.Rows;
 import io.tarn.query.load.text.Layout;
 import io.tarn.query.load.text.RecordSink;
 import io.tarn.query.load.type.Names;
@@ -34,10 +34,19 @@ final class Chunks implements RecordSink {
             Map.entry("input_format_allow_errors_ratio", "0"),
             Map.entry("input_format_with_names_use_header", "0"));
 
-    private static final Map<String, String> ONE_PLAIN_REQUEST = Map.of("http_make_head_request", "0", "http_max_tries", "1", "max_http_get_redirects", "0",
-"enable_url_encoding", "0", "use_hive_partitioning", "0");
+    private static final Map<String, String> ONE_PLAIN_REQUEST = Map.of(
+            "http_make_head_request",
+            "0",
+            "http_max_tries",
+            "1",
+            "max_http_get_redirects",
+            "0",
+            "enable_url_encoding",
+            "0",
+            "use_hive_partitioning",
+            "0");
 
-private final Setting setting;
+    private final Setting setting;
     private final String table;
     private final List<SourceColumn> columns;
     private final @Nullable Consumer<Letter> badRecords;
@@ -123,23 +132,31 @@ private final Setting setting;
     }
 
     /**
- * Has ClickHouse fetch the part, which spares Tarn the bytes. It may lack the right or the route to do so.
- *
- * @return how many rows landed
- */
-long fetch(Rows.Link link) {
-var headers = link.headers().entrySet().stream().map(header -> Quote.text(header.getKey()) + " = " + Quote.text(header.getValue())).collect(joining(", "));
-var options = options();
-options.putAll(ONE_PLAIN_REQUEST);
-try {
-return setting.scratch().execute(insert(firstRow, "url(%s, 'JSONEachRow', %s, headers(%s))".formatted(Quote.text(link.url().toString()), structure(), headers)), options);
-} catch (TarnException _) {
-// Its message may quote the headers.
-throw Faults.suspicion();
-}
-}
+     * Has ClickHouse fetch the part, which spares Tarn the bytes. It may lack the right or the route to do so.
+     *
+     * @return how many rows landed
+     */
+    long fetch(Rows.Link link) {
+        var headers = link.headers().entrySet().stream()
+                .map(header -> Quote.text(header.getKey()) + " = " + Quote.text(header.getValue()))
+                .collect(joining(", "));
+        var options = options();
+        options.putAll(ONE_PLAIN_REQUEST);
+        try {
+            return setting.scratch()
+                    .execute(
+                            insert(
+                                    firstRow,
+                                    "url(%s, 'JSONEachRow', %s, headers(%s))"
+                                            .formatted(Quote.text(link.url().toString()), structure(), headers)),
+                            options);
+        } catch (TarnException _) {
+            // Its message may quote the headers.
+            throw Faults.suspicion();
+        }
+    }
 
-/** Each has a row number, whether it landed or not. */
+    /** Each has a row number, whether it landed or not. */
     long sent() {
         return sent;
     }
@@ -150,9 +167,9 @@ throw Faults.suspicion();
 
     /** An insert this small is one block, so one that fails leaves nothing. */
     private Optional<String> send(int from, int to) {
-boolean json = layout.syntax() == Layout.Syntax.JSON;
-var format = json ? "JSONEachRow" : layout.syntax() + "WithNames";
-var statement = insert(firstRow + sent + from, "input(%s) FORMAT %s".formatted(structure(), format));
+        boolean json = layout.syntax() == Layout.Syntax.JSON;
+        var format = json ? "JSONEachRow" : layout.syntax() + "WithNames";
+        var statement = insert(firstRow + sent + from, "input(%s) FORMAT %s".formatted(structure(), format));
         long written = setting.scratch().insert(statement, options(), out -> {
             // ClickHouse takes a leading semicolon for the statement's end, so a header comes first.
             out.write((json
@@ -175,19 +192,24 @@ var statement = insert(firstRow + sent + from, "input(%s) FORMAT %s".formatted(s
     }
 
     private String insert(long row, String source) {
-var values = new StringJoiner(", ").add("%d + rowNumberInAllBlocks()".formatted(row));
-columns.forEach(column -> values.add(layout.syntax() == Layout.Syntax.JSON ? Quote.name(column.field()) : cell(column)));
-return "INSERT INTO %s SELECT %s FROM %s".formatted(table, values, source);
-}
+        var values = new StringJoiner(", ").add("%d + rowNumberInAllBlocks()".formatted(row));
+        columns.forEach(column ->
+                values.add(layout.syntax() == Layout.Syntax.JSON ? Quote.name(column.field()) : cell(column)));
+        return "INSERT INTO %s SELECT %s FROM %s".formatted(table, values, source);
+    }
 
-private String structure() {
-var fields = layout.syntax() == Layout.Syntax.JSON
-? Stream.concat(columns.stream().map(column -> Quote.name(column.field()) + " " + column.landed().type()), Stream.of("_tarn_none Nullable(String)"))
-: cells();
-return Quote.text(fields.collect(joining(", ")));
-}
+    private String structure() {
+        var fields = layout.syntax() == Layout.Syntax.JSON
+                ? Stream.concat(
+                        columns.stream()
+                                .map(column -> Quote.name(column.field()) + " "
+                                        + column.landed().type()),
+                        Stream.of("_tarn_none Nullable(String)"))
+                : cells();
+        return Quote.text(fields.collect(joining(", ")));
+    }
 
-private Stream<String> cells() {
+    private Stream<String> cells() {
         var types = columns.stream()
                 .collect(toMap(this::cell, column -> column.landed().type(), (first, _) -> first));
         return IntStream.range(0, layout.header().size())
@@ -214,8 +236,16 @@ private Stream<String> cells() {
         options.put("input_format_skip_unknown_fields", setting.sql().takesAllFields() ? "0" : "1");
         options.put(
                 "input_format_json_ignore_unknown_keys_in_named_tuple",
-                setting.spec().into().create() ? "0" : "1");
+                setting.spec().into().create() || hasUndeclaredObject() ? "0" : "1");
         return options;
+    }
+
+    /** Only a type that the user has declared may leave an object's other keys out. */
+    private boolean hasUndeclaredObject() {
+        return columns.stream()
+                .anyMatch(column -> column.landed().type().contains("Tuple(")
+                        && Names.find(column.field(), setting.declared().keySet())
+                                .isEmpty());
     }
 
     private void requireColumns(String place, Layout layout) {

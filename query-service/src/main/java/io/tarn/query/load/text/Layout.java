@@ -26,7 +26,7 @@ public record Layout(Syntax syntax, char delimiter, List<String> header, boolean
     private static final JsonFactory PARSERS = JsonFactory.builder()
             .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS, JsonReadFeature.ALLOW_UNESCAPED_CONTROL_CHARS)
             .build();
-    private static final String ESCAPES = "\\\t\n'\"bfnrt0avN";
+    private static final String ESCAPES = "\\\t\n'\"bfnrt0av";
 
     public enum Syntax {
         JSON,
@@ -139,9 +139,16 @@ public record Layout(Syntax syntax, char delimiter, List<String> header, boolean
         }
     }
 
+    /** Within a text, ClickHouse would drop the mark of NULL. */
+    private static boolean isEscape(byte[] bytes, int letter, int from, int to) {
+        return bytes[letter] == 'N'
+                ? (letter - 1 == from || bytes[letter - 2] == '\t') && (letter + 1 == to || bytes[letter + 1] == '\t')
+                : ESCAPES.indexOf(bytes[letter]) >= 0;
+    }
+
     private static boolean hasOnlyKnownEscapes(byte[] bytes, int from, int to) {
         for (int at = from; at < to; at++) {
-            if (bytes[at] == '\\' && (++at == to || ESCAPES.indexOf(bytes[at]) < 0)) {
+            if (bytes[at] == '\\' && (++at == to || !isEscape(bytes, at, from, to))) {
                 return false;
             }
         }

@@ -8,7 +8,9 @@ import java.util.regex.Pattern;
 
 /** SQL that converts one value exactly, or gives NULL. Most conversions go through the value's text. */
 final class Scalars {
-    private static final String DAY = "[1-9]\\d{3}-\\d\\d-\\d\\d";
+    /** ClickHouse would read a month or day of 00, as MySQL writes them, as 01. */
+    private static final String DAY = "[1-9]\\d{3}-(0[1-9]|1[0-2])-(0[1-9]|[12]\\d|3[01])";
+
     private static final String CLOCK = "[ T]([01]\\d|2[0-3]):[0-5]\\d(:[0-5]\\d%s)?( ?(Z|UTC|[-+]\\d\\d(:?\\d\\d)?))?";
 
     /** The dates and times of ISO 8601. Forms such as 01/02/2024 mean different days to different people. */
