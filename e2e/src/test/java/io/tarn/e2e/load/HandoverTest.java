@@ -66,6 +66,40 @@ class HandoverTest {
     }
 
     @Test
+    void columnThatIsRenamedDuringARunStopsItUntilItsValuesHaveAPlace() throws IOException {
+        try (var sales = new Sales("CREATE TABLE @.t (id Int8, note String DEFAULT 'x') ORDER BY ()")) {
+            loadLosing("hash_of_all_files", sales, () -> {
+                sales.execute("ALTER TABLE @.t RENAME COLUMN id TO number");
+                Rig.tarn().api().put("connections", "outside", sales.clickHouse.connectionDefinition());
+
+                assertThatThrownBy(sales.load::sync).hasMessageContainingAll("[id]", "Rename them back");
+                sales.load.post("pause");
+                sales.execute("ALTER TABLE @.t RENAME COLUMN number TO id");
+                sales.load.post("resume");
+            });
+
+            assertThat(sales.rows("SELECT id FROM @.t ORDER BY id")).containsExactly("1", "1", "2");
+        }
+    }
+
+    @Test
+    void createdTargetThatIsLostStopsTheLoadUntilItIsReset() {
+        try (var sales = new Sales()) {
+            sales.bucket.put("x", "{\"id\": 1}");
+            var load = sales.define("format: jsonl", "create: true", "");
+            load.sync();
+            sales.execute("DROP DATABASE " + load.name());
+            sales.bucket.put("y", "{\"id\": 2}");
+
+            assertThatThrownBy(load::sync).hasMessageContainingAll("POSITION_LOST", "is gone", "reset");
+            load.post("reset");
+            load.sync();
+
+            assertThat(sales.rows("SELECT id FROM @.t ORDER BY id")).containsExactly("1", "2");
+        }
+    }
+
+    @Test
     void partThatAKilledClickHouseLeftInBothTablesIsNotMovedAgain() throws IOException {
         try (var clickHouse = new OutsideClickHouse(Rig.newFolder("clickhouse"));
                 var sales =

@@ -131,6 +131,32 @@ class IcebergLoadTest {
         assertThat(sales.rows("SELECT count() FROM @.t")).containsExactly("10");
     }
 
+    @ParameterizedTest
+    @CsvSource({"'', o.id AS id", "key: id, o.id + 1 AS id", "key: id, u.id AS id", "key: name, o.id AS id"})
+    void joinWithoutAKeyOfTheSourceMayRunOnceButNotFollow(String key, String id) {
+        var sql = "sql: SELECT %s, name FROM source o JOIN %s AS u ON u.id = o.user_id\n"
+                .formatted(id, job.lakeTable("users"));
+
+        assertThatThrownBy(() -> define("", "create: true", sql + key))
+                .hasMessageContainingAll("a deleted row would stay", "Set 'key'");
+        assertThat(define("", "create: true", sql + "interval: once").sync().rows())
+                .isEqualTo(3);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"key: id", "''"})
+    void renamedColumnStopsTheLoadUntilTheTargetsIsRenamedToo(String key) {
+        var load = define("", "create: true", key);
+        load.sync();
+        change("ALTER TABLE orders RENAME COLUMN user_id TO buyer", "UPDATE orders SET total = 2 WHERE id = 2");
+
+        assertThatThrownBy(load::sync).hasMessageContainingAll("'user_id' is now named 'buyer'", "RENAME COLUMN");
+        sales.execute("ALTER TABLE @.t RENAME COLUMN user_id TO buyer");
+        load.sync();
+
+        assertEqualsLake();
+    }
+
     @Test
     void expiredSnapshotStopsTheLoad() throws IOException {
         var load = define("", "create: true", "key: id");

@@ -1,6 +1,7 @@
 package io.tarn.e2e.load;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.util.ArrayList;
 import java.util.function.UnaryOperator;
@@ -48,6 +49,14 @@ class LoadedValuesTest {
             DateTime | "2024-01-02 10:00:00.5" | refused
             DateTime | "2200-01-01 00:00:00" | refused
             DateTime('Europe/Berlin') | "2024-01-02T10:00:00Z" | 2024-01-02 11:00:00
+            DateTime('Europe/Berlin') | "2024-03-31 02:30:00" | refused
+            DateTime('Europe/Berlin') | "2024-03-31 03:00" | 2024-03-31 03:00:00
+            DateTime('Europe/Berlin') | "2024-03-31T02:30Z" | 2024-03-31 04:30:00
+            DateTime('Europe/Berlin') | "2024-03-31T02:30:00-01:00" | 2024-03-31 05:30:00
+            DateTime('Europe/Berlin') | "2024-10-27 02:30:00" | 2024-10-27 02:30:00
+            DateTime('Europe/Berlin') | 1700000000 | 2023-11-14 23:13:20
+            DateTime64(3, 'America/New_York') | "2024-03-10 02:00:00.125" | refused
+            DateTime64(3, 'America/New_York') | "2024-03-10 01:59:59.999" | 2024-03-10 01:59:59.999
             DateTime64(3) | 1700000000123 | 2023-11-14 22:13:20.123
             DateTime64(3) | "9999-12-31 23:59:59" | 9999-12-31 23:59:59.000
             DateTime64(9) | "2300-01-01 00:00:00" | refused
@@ -100,6 +109,17 @@ class LoadedValuesTest {
     @Test
     void resultReachesItsColumnExactlyOrIsRefused() {
         assertCases(FROM_SQL, _ -> "{\"v\": 1}", value -> "SELECT materialize(%s) AS v FROM source".formatted(value));
+    }
+
+    @Test
+    void localTimeThatTheClocksSkipStopsTheLoad() {
+        try (var sales = new Sales("CREATE TABLE @.t (v DateTime('Europe/Berlin')) ORDER BY ()")) {
+            sales.bucket.put("x", "{\"v\": \"2024-03-31 02:30:00\"}");
+            var load = sales.define("format: jsonl", "", "");
+
+            assertThatThrownBy(load::sync).hasMessageContainingAll("BAD_RECORD", "line 1", "clocks skip");
+            assertThat(sales.rows("SELECT * FROM @.t")).isEmpty();
+        }
     }
 
     @Test

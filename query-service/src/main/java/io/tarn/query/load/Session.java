@@ -149,7 +149,7 @@ final class Session implements AutoCloseable {
                 Instant.now().truncatedTo(ChronoUnit.MILLIS));
         Stager.Staged staged;
         try {
-            staged = stager().stage(rows, progress.types(), window, retry);
+            staged = stager().stage(rows, progress.types(), window, retry, progress.rows());
         } catch (TarnException failure) {
             throw noted(failure, source, window);
         } catch (NotYet waiting) {

@@ -39,6 +39,7 @@ public sealed interface Rows {
      * @param removed the rows that must leave the target first
      * @param all the rows of the table once the change is made
      * @param key the columns that the table declares as its key
+     * @param renamed the new names of the columns that the change renames, by their old ones
      */
     record Query(
             String table,
@@ -47,6 +48,7 @@ public sealed interface Rows {
             String all,
             Map<String, String> options,
             long bytes,
-            List<String> key)
+            List<String> key,
+            Map<String, String> renamed)
             implements Rows {}
 }

@@ -5,6 +5,8 @@ import static java.util.stream.Collectors.joining;
 import io.tarn.query.clickhouse.Quote;
 import io.tarn.query.lake.Lake;
 import io.tarn.query.lake.Version;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import org.apache.iceberg.types.Types.NestedField;
 
 /**
@@ -19,6 +21,18 @@ record Comparison(Lake lake, Version from, Version to) {
 
     String added() {
         return differing(lake.select(to));
+    }
+
+    /** The columns' new names, by their old ones. */
+    Map<String, String> renamed() {
+        var renamed = new LinkedHashMap<String, String>();
+        for (var column : to.schema().columns()) {
+            var old = from.schema().findField(column.fieldId());
+            if (old != null && !old.name().equals(column.name())) {
+                renamed.put(old.name(), column.name());
+            }
+        }
+        return renamed;
     }
 
     private String differing(String rows) {

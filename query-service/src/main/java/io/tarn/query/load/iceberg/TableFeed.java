@@ -123,7 +123,7 @@ public final class TableFeed implements Feed {
     /** Takes every row out and puts it back, which tries again those that were bad and are still in the table. */
     public Rows again(Position position) {
         var version = reflected((InTable) position, current());
-        return rows(version, lake.select(version), lake.select(version), bytes(version));
+        return rows(version, lake.select(version), lake.select(version), bytes(version), Map.of());
     }
 
     private Optional<Version> find() {
@@ -186,10 +186,13 @@ public final class TableFeed implements Feed {
             return changes(
                     from,
                     to,
-                    step.changed().findAny().isEmpty() ? null : rows(to, added, step.removed(), addedBytes(from, to)));
+                    step.changed().findAny().isEmpty()
+                            ? null
+                            : rows(to, added, step.removed(), addedBytes(from, to), Map.of()));
         } catch (NeedsRebuild _) {
             var comparison = new Comparison(lake, from, to);
-            return changes(from, to, rows(to, comparison.added(), comparison.removed(), bytes(to)));
+            return changes(
+                    from, to, rows(to, comparison.added(), comparison.removed(), bytes(to), comparison.renamed()));
         }
     }
 
@@ -232,10 +235,11 @@ public final class TableFeed implements Feed {
     }
 
     private Rows rows(Version version) {
-        return rows(version, lake.select(version), null, bytes(version));
+        return rows(version, lake.select(version), null, bytes(version), Map.of());
     }
 
-    private Rows rows(Version version, String added, @Nullable String removed, long bytes) {
+    private Rows rows(
+            Version version, String added, @Nullable String removed, long bytes, Map<String, String> renamed) {
         var options = new HashMap<>(Lake.options(List.of(version)));
         options.putAll(ChangedRows.OPTIONS);
         return new Rows.Query(
@@ -245,7 +249,8 @@ public final class TableFeed implements Feed {
                 lake.select(version),
                 options,
                 bytes,
-                List.copyOf(version.schema().identifierFieldNames()));
+                List.copyOf(version.schema().identifierFieldNames()),
+                renamed);
     }
 
     private long bytes(Version version) {

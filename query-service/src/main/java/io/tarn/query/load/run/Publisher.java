@@ -9,6 +9,7 @@ import io.tarn.common.stream.TableName;
 import io.tarn.query.clickhouse.ClickHouse;
 import io.tarn.query.clickhouse.Failures;
 import io.tarn.query.clickhouse.Quote;
+import io.tarn.query.layer.Column;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -131,8 +132,20 @@ public record Publisher(ClickHouse clickHouse) {
                 "CREATE TABLE %s AS %s SETTINGS %s"
                         .formatted(Quote.name(fresh), Quote.name(handover.target()), Scratch.UNMERGED),
                 Map.of());
-        var mapping = Mapping.byName(
-                Target.get(clickHouse, handover.stage()).columns(), Target.get(clickHouse, fresh), Nulls.KEEP);
+        var staged = Target.get(clickHouse, handover.stage()).columns();
+        var altered = Target.get(clickHouse, fresh);
+        var lost = staged.stream()
+                .map(Column::name)
+                .filter(name -> altered.column(name).isEmpty())
+                .toList();
+        if (!lost.isEmpty()) {
+            execute(handover, "DROP TABLE " + Quote.name(fresh), Map.of());
+            throw new TarnException(
+                    ErrorCode.UNKNOWN_COLUMN,
+                    "the columns %.500s of %s were renamed or dropped while a run was on its way there. Rename them back or add them again, sync the load, and pause it before you alter the table."
+                            .formatted(lost, handover.target()));
+        }
+        var mapping = Mapping.byName(staged, altered, Nulls.KEEP);
         execute(
                 handover,
                 Stages.insert(fresh, mapping.columns(), mapping.select("SELECT * FROM " + stage)),

@@ -74,7 +74,7 @@ public final class Rehearsal implements AutoCloseable {
                 : setting.spec().into().create() ? blueprint.extended(existing, result) : existing;
         var mapping = Mapping.of(result, target, setting.spec());
         if (rows instanceof Rows.Query query) {
-            var _ = new Removals(setting, target, mapping, query.key());
+            var _ = new Removals(setting, target, mapping, query.key(), attempt);
         }
         List<JsonNode> shown = List.of();
         if (limit > 0) {

@@ -25,7 +25,7 @@ final class Removals {
 
     record Found(Handover.Removal removal, long rows) {}
 
-    Removals(Setting setting, Target target, Mapping mapping, List<String> tablesKey) {
+    Removals(Setting setting, Target target, Mapping mapping, List<String> tablesKey, Attempt attempt) {
         this.setting = setting;
         this.target = target;
         var written = mapping.columns().stream().map(Column::name).toList();
@@ -52,6 +52,12 @@ final class Removals {
                         .filter(pair -> names.contains(pair.to().name()))
                         .toList())
                 : mapping;
+        boolean removes = setting.spec().pauseBetweenRuns().isPresent()
+                || setting.spec().startTime().isPresent();
+        if (removes && setting.sql().readsTables() && !isKeyOfSource(attempt)) {
+            throw TarnException.invalid(
+                    "the SQL reads another table, so a deleted row would stay in the target once its match there has gone. Set 'key' to columns that it selects unchanged and under their own names, as in SELECT source.id AS id, ... FROM source JOIN ..., with no GROUP BY, UNION, or RIGHT, FULL or ARRAY JOIN. Or load the whole table with 'interval: once'.");
+        }
     }
 
     Optional<Found> find(Rows.Query rows, Attempt attempt, TableName stage) {
@@ -69,7 +75,7 @@ final class Removals {
         if (hasKey && !setting.sql().keepsEveryRow()) {
             // A filter or join may have let the old row in, and give nothing for it now.
             var others = new ArrayList<>(List.of(stage));
-            if (isJoinedKeyOfSource(attempt)) {
+            if (setting.sql().readsTables()) {
                 var gone = scratch.lasting(key.columns());
                 scratch.execute(
                         Stages.insert(gone, key.columns(), key.selectFitting(attempt.asSource(keysGone(rows)))),
@@ -102,9 +108,9 @@ final class Removals {
         return found == 0 ? Optional.empty() : Optional.of(new Found(new Handover.Removal(keys, condition), found));
     }
 
-    private boolean isJoinedKeyOfSource(Attempt attempt) {
+    private boolean isKeyOfSource(Attempt attempt) {
         var fields = attempt.columns().stream().map(SourceColumn::field).toList();
-        return setting.sql().readsTables()
+        return hasKey
                 && fields.containsAll(selectedKey())
                 && selectedKey().stream().allMatch(setting.sql()::selectsFromSource);
     }

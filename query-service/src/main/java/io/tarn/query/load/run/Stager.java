@@ -4,12 +4,14 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.tarn.common.definition.LoadSpec;
+import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
 import io.tarn.query.clickhouse.NewTable;
 import io.tarn.query.clickhouse.Quote;
 import io.tarn.query.layer.Column;
 import io.tarn.query.load.feed.Rows;
 import io.tarn.query.load.type.ColumnType;
+import io.tarn.query.load.type.Names;
 import io.tarn.query.load.type.Shape;
 import java.util.List;
 import java.util.Map;
@@ -26,6 +28,7 @@ public final class Stager {
     private final @Nullable DeadLetters deadLetters;
     private final Consumer<String> news;
     private boolean hasJustCreatedTarget;
+    private boolean hasEarlierRows;
 
     /** False once good records have failed a hasty attempt, as later ones are then likely to. */
     private boolean mayHasten = true;
@@ -47,7 +50,14 @@ public final class Stager {
         this.news = news;
     }
 
-    public Staged stage(Rows rows, Map<String, ColumnType> known, Window window, DeadLetters.@Nullable Retry retry) {
+    /** @param earlierRows how many the load has written so far */
+    public Staged stage(
+            Rows rows,
+            Map<String, ColumnType> known,
+            Window window,
+            DeadLetters.@Nullable Retry retry,
+            long earlierRows) {
+        hasEarlierRows = earlierRows > 0;
         hasJustCreatedTarget = false;
         var first = rows instanceof Rows.Text text
                         && known.isEmpty()
@@ -92,6 +102,12 @@ public final class Stager {
     private Staged attempt(
             Rows rows, Map<String, ColumnType> types, Window window, Care care, DeadLetters.@Nullable Retry retry) {
         var existing = setting.target();
+        if (existing == null && hasEarlierRows) {
+            throw new TarnException(
+                    ErrorCode.POSITION_LOST,
+                    "the table %s is gone, with the rows that this load wrote. Reset the load (`tarn reset`, or POST /loads/NAME/reset) to fill it anew, or create the table yourself to go on without them."
+                            .formatted(setting.table()));
+        }
         if (!setting.scratch().findDatabase()) {
             setting.scratch()
                     .clickHouse()
@@ -130,6 +146,9 @@ public final class Stager {
 
     private Written write(Attempt attempt, Rows rows, @Nullable Target existing, Window window, Stages stages) {
         var result = attempt.plan(window);
+        if (existing != null && rows instanceof Rows.Query query) {
+            query.renamed().forEach((old, now) -> requireRenamed(existing, result, old, now));
+        }
         var target = setting.spec().into().create() ? fitted(existing, result) : requireNonNull(existing);
         var mapping = Mapping.of(result, target, setting.spec());
         attempt.land();
@@ -138,10 +157,24 @@ public final class Stager {
         if (!(rows instanceof Rows.Query query)) {
             return new Written(stage.rows(), 0);
         }
-        var removals = new Removals(setting, target, mapping, query.key());
+        var removals = new Removals(setting, target, mapping, query.key(), attempt);
         var found = removals.find(query, attempt, stage.table());
         found.ifPresent(leaving -> stages.removeFirst(stage, leaving.removal()));
         return new Written(stage.rows(), found.map(Removals.Found::rows).orElse(0L));
+    }
+
+    /** Otherwise the rows that do not change would keep their values under the old name. */
+    private void requireRenamed(Target target, List<Column> result, String old, String now) {
+        var names = result.stream().map(Column::name).toList();
+        if (setting.spec().mapColumns() == LoadSpec.MapColumns.BY_NAME
+                && Names.find(now, names).isPresent()
+                && target.column(old).isPresent()
+                && (Names.find(old, names).isEmpty() || target.column(now).isEmpty())) {
+            throw new TarnException(
+                    ErrorCode.CONFLICT,
+                    "the source's column '%s' is now named '%s', and the target has its values under the old name. Run ALTER TABLE %s RENAME COLUMN %s TO %s, or reset the load."
+                            .formatted(old, now, Quote.name(target.name()), Quote.name(old), Quote.name(now)));
+        }
     }
 
     /** Creates the table, or adds the columns that it lacks. */

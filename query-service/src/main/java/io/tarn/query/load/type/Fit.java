@@ -46,6 +46,9 @@ public record Fit(String value, String misfit) {
     /** SQL for the words that say what is wrong with the value of the expression. */
     public static String reason(String expression, String column, String type) {
         var text = "ifNull(toString(%s), '')".formatted(expression);
+        var hint = type.matches(".*DateTime(64)?\\((\\d, )?'(?!UTC').*")
+                ? ". If that zone's clocks skip this time, give it with its offset from UTC"
+                : "";
         return "multiIf(isNull(%s), %s, NOT isValidUTF8(%s), %s, concat('the value \\'', leftUTF8(%s, %d), %s))"
                 .formatted(
                         expression,
@@ -56,7 +59,7 @@ public record Fit(String value, String misfit) {
                                 .formatted(column)),
                         text,
                         SHOWN_CHARACTERS,
-                        Quote.text("' of '%s' does not fit its type, %s".formatted(column, type)));
+                        Quote.text("' of '%s' does not fit its type, %s%s".formatted(column, type, hint)));
     }
 
     private record Rules(Nulls nulls, boolean isParsing, int depth) {

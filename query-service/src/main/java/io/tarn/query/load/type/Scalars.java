@@ -102,8 +102,20 @@ final class Scalars {
         // Nanoseconds run out in these years.
         var reach = digits <= 6 ? "" : " AND left(%s, 4) BETWEEN '1678' AND '2261'".formatted(text);
         // With no digits, the result would be a DateTime, and clamped.
-        return "parseDateTime64BestEffortOrNull(if(%s%s, %s, NULL), %d, %s)"
-                .formatted(form, reach, text, Math.max(1, digits), zone);
+        return "parseDateTime64BestEffortOrNull(if(%s%s%s, %s, NULL), %d, %s)"
+                .formatted(
+                        form,
+                        reach,
+                        zone.equals("'UTC'") ? "" : " AND " + occurs(text, zone),
+                        text,
+                        Math.max(1, digits),
+                        zone);
+    }
+
+    /** ClickHouse would shift a local time that the zone's clocks skip. Unix times and those with an offset are not local. */
+    private static String occurs(String text, String zone) {
+        return "(%3$s OR toString(parseDateTime64BestEffortOrNull(%1$s, 1, %2$s)) = toString(parseDateTime64BestEffortOrNull(%1$s, 1, 'UTC')))"
+                .formatted(text, zone, match(text, "[\\d.]+|.{16,}[-+ZU].*"));
     }
 
     /** A NULL still carries a value, and a later cast fails if that is out of its range. */
