@@ -104,15 +104,16 @@ class IcebergLoadTest {
         assertThat(sales.rows("SELECT * FROM @.t ORDER BY id")).containsExactly("1|1.5", "2|NULL", "3|400");
     }
 
-    @Test
-    void rowLeavesThoughTheRowThatItWasJoinedToHasLeftWithIt() {
+    @ParameterizedTest
+    @CsvSource({"DELETE FROM orders WHERE user_id = 2", "UPDATE orders SET user_id = NULL WHERE user_id = 2"})
+    void rowLeavesThoughTheRowThatItWasJoinedToHasLeftWithIt(String change) {
         var load = define(
                 "",
                 "create: true",
                 "key: id\nsql: SELECT o.id AS id, name FROM source o JOIN %s AS u ON u.id = o.user_id"
                         .formatted(job.lakeTable("users")));
         load.sync();
-        change("DELETE FROM users WHERE id = 2", "DELETE FROM orders WHERE user_id = 2");
+        change("DELETE FROM users WHERE id = 2", change);
         load.sync();
 
         assertThat(sales.rows("SELECT * FROM @.t ORDER BY id")).containsExactly("1|Ada", "2|Ada");

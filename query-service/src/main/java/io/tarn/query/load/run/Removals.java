@@ -115,10 +115,13 @@ final class Removals {
                 && selectedKey().stream().allMatch(setting.sql()::selectsFromSource);
     }
 
-    /** The removed rows whose key no row of the source has any more. */
+    /** The removed rows whose key no unchanged row of the source has. */
     private String keysGone(Rows.Query rows) {
-        return "SELECT * FROM (%2$s) WHERE %1$s NOT IN (SELECT %1$s FROM (%3$s) WHERE %1$s IN (SELECT %1$s FROM (%2$s)))"
-                .formatted(hash(Quote.names(selectedKey())), rows.removed(), rows.all());
+        return """
+                SELECT * FROM (%2$s) WHERE %1$s NOT IN (SELECT _tarn_key FROM (
+                    SELECT %1$s AS _tarn_key, 1 AS _tarn_rows FROM (%3$s) WHERE %1$s IN (SELECT %1$s FROM (%2$s))
+                    UNION ALL SELECT %1$s, -1 FROM (%4$s))
+                GROUP BY _tarn_key HAVING sum(_tarn_rows) > 0)""".formatted(hash(Quote.names(selectedKey())), rows.removed(), rows.all(), rows.added());
     }
 
     private List<String> selectedKey() {
