@@ -77,6 +77,9 @@ public final class Bench implements Callable<Integer> {
     @Nullable
     Integer commits;
 
+    @Option(names = "--calls", description = "Times the demo's first sync, and API calls and commands on it.")
+    boolean calls;
+
     @Option(names = "--catalog", description = "Measures the REST catalog instead of replication.")
     boolean catalog;
 
@@ -117,6 +120,10 @@ public final class Bench implements Callable<Integer> {
             try (CommitRun run = new CommitRun()) {
                 System.out.println(run.measure(commits));
             }
+            return 0;
+        }
+        if (calls) {
+            System.out.println(new CallTimes().measure(runs));
             return 0;
         }
         if (catalog) {

@@ -23,8 +23,9 @@ class EmbeddedEngineTest {
             layers.put("total", Map.of("kind", "gold", "sql", "SELECT sum(id) AS n FROM @t"));
             layers.refresh("total");
             var first = engine(tarn);
-            assertThat(Files.readString(Path.of("/proc/" + first.pid() + "/environ")))
-                    .isEqualTo("LC_ALL=C.UTF-8\0");
+            assertThat(Files.readString(Path.of("/proc/" + first.pid() + "/environ"))
+                            .split("\0", -1))
+                    .containsExactlyInAnyOrder("LC_ALL=C.UTF-8", "AWS_EC2_METADATA_DISABLED=true", "");
 
             first.destroyForcibly();
             layers.change("INSERT INTO t VALUES (2)");
