@@ -47,7 +47,7 @@ final class CatalogTable {
                 {'requirements': [{'type': 'assert-ref-snapshot-id', 'ref': 'main', 'snapshot-id': %2$s}], 'updates': [
                   {'action': 'add-snapshot', 'snapshot': {'snapshot-id': %1$d, %3$s 'sequence-number': %1$d, 'schema-id': 0,
                     'timestamp-ms': %4$d, 'manifest-list': '%5$s/metadata/snap-%1$d.avro',
-                    'summary': {'operation': 'append', 'added-data-files': '1', 'added-records': '1000', 'total-records': '%1$d000'}}},
+                    'summary': {'operation': 'append', 'total-equality-deletes': '0', 'added-data-files': '1', 'added-records': '1000', 'total-records': '%1$d000'}}},
                   {'action': 'set-snapshot-ref', 'ref-name': 'main', 'type': 'branch', 'snapshot-id': %1$d},
                   {'action': 'remove-snapshots', 'snapshot-ids': [%6$d]}]}""".formatted(
                         snapshot,

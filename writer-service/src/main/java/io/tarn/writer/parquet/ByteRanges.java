@@ -10,16 +10,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads parts of a file, and keeps no stream open between reads. A small file is fetched once, whole. */
 final class ByteRanges {
-    private static final int SMALL_FILE = 256 << 10;
-
     private final InputFile file;
     private final long length;
     private final byte @Nullable [] whole;
 
-    ByteRanges(InputFile file, long length) throws IOException {
+    ByteRanges(InputFile file, long length, int mostInWhole) throws IOException {
         this.file = file;
         this.length = length;
-        whole = length <= SMALL_FILE ? fetch(file, 0, (int) length) : null;
+        whole = length <= mostInWhole ? fetch(file, 0, (int) length) : null;
     }
 
     long length() {

@@ -27,6 +27,10 @@ public final class ParquetFile {
 
     private static final int TAIL_BYTES = 8;
     private static final int GUESSED_CHUNK_BYTES = 2048;
+    /** Up to these sizes, one request for the file costs less than one for each column. */
+    private static final int SCANNED_WHOLE = 2 << 20;
+
+    private static final int CACHED_WHOLE = 256 << 10;
 
     private final String location;
     private final ByteRanges bytes;
@@ -45,7 +49,10 @@ public final class ParquetFile {
             if (file.format() != FileFormat.PARQUET) {
                 throw new IOException("it is %s, and Tarn reads only Parquet".formatted(file.format()));
             }
-            bytes = new ByteRanges(io.newInputFile(location, file.fileSizeInBytes()), file.fileSizeInBytes());
+            bytes = new ByteRanges(
+                    io.newInputFile(location, file.fileSizeInBytes()),
+                    file.fileSizeInBytes(),
+                    cache == null ? SCANNED_WHOLE : CACHED_WHOLE);
             var footer = readFooter(bytes);
             schema = footer.getFileMetaData().getSchema();
             groups = footer.getBlocks().stream()
