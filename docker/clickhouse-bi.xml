@@ -25,6 +25,9 @@
       </networks>
       <grants>
         <query>GRANT SELECT, SHOW TABLES, SHOW DATABASES ON *.*</query>
+        <!-- The text of Tarn's running queries may hold signed addresses of files. -->
+        <query>REVOKE SELECT ON system.processes</query>
+        <query>REVOKE SELECT ON system.query_log</query>
       </grants>
     </bi>
   </users>

@@ -28,6 +28,8 @@
       <profile>reader</profile>
       <grants>
         <query>GRANT SELECT, SHOW TABLES, SHOW DATABASES ON *.*</query>
+        <!-- The text of Tarn's running queries may hold signed addresses of files. -->
+        <query>REVOKE SELECT ON system.processes</query>
       </grants>
     </bi>
   </users>
