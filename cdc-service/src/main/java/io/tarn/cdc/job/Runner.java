@@ -161,7 +161,7 @@ final class Runner {
                 var failure = TarnException.from(thrown);
                 boolean hadRecovered = progress.settledAt().isAfter(began.plus(LONGEST_PAUSE));
                 failures = hadRecovered ? 1 : failures + 1;
-                if (failures == 1 && isHandOver(failure)) {
+                if (failures < TRIES_BEFORE_ANSWERING && isHandOver(failure)) {
                     LOG.info("Job {} goes on from its last commit: {}", name, failure.detail());
                 } else {
                     report(failure);

@@ -11,7 +11,7 @@ import java.util.UUID;
 /** What a process takes over from the members before it, once it is known to fit them. */
 record Admission(String warehouseMark, BusKey busKey, String encryptedBusKey) {
     /** Raise it when a release changes what a message holds or means. */
-    static final int BUS_VERSION = 1;
+    static final int BUS_VERSION = 2;
 
     /** One process at a time is admitted, until its transaction ends. */
     static Admission request(Sql transaction, Warehouse warehouse, SecretCipher cipher) {

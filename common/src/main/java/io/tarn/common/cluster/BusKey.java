@@ -4,6 +4,7 @@ import io.tarn.common.definition.Secret;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.eventbus.EventBusOptions;
 import io.vertx.core.http.ClientAuth;
+import io.vertx.core.net.OpenSSLEngineOptions;
 import io.vertx.core.net.PemKeyCertOptions;
 import io.vertx.core.net.PemTrustOptions;
 import java.io.IOException;
@@ -48,6 +49,8 @@ record BusKey(String certificate, Secret key) {
     EventBusOptions options() {
         return new EventBusOptions()
                 .setSsl(true)
+                // The JVM's own ciphers are slow until they have been compiled, which takes most of a snapshot.
+                .setSslEngineOptions(new OpenSSLEngineOptions())
                 .setEnabledSecureTransportProtocols(Set.of("TLSv1.3"))
                 .addEnabledCipherSuite("TLS_AES_128_GCM_SHA256")
                 .setClientAuth(ClientAuth.REQUIRED)

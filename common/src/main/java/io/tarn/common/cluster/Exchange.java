@@ -9,6 +9,7 @@ import io.tarn.common.bus.Unit;
 import io.tarn.common.problem.TarnException;
 import io.tarn.common.wire.Decoder;
 import io.tarn.common.wire.Encoder;
+import io.vertx.core.CompositeFuture;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
@@ -20,6 +21,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
@@ -66,7 +68,7 @@ final class Exchange {
     Future<Void> open() {
         var registered = Promise.<Void>promise();
         loop.runOnContext(_ -> {
-            events.consumer(Peer.inbox(id), this::receive).completion().onComplete(registered);
+            events.consumer(Directory.inbox(id), this::receive).completion().onComplete(registered);
             loop.owner().setPeriodic(0, Roster.BEAT.toMillis(), _ -> pingAll());
         });
         return registered.future();
@@ -118,7 +120,7 @@ final class Exchange {
         var bytes = Encoder.encode(new Frame.Notice(address), message);
         peers.forEach((member, peer) -> {
             if (peer.offers(address) && peer.isPrompt()) {
-                loop.runOnContext(_ -> events.send(Peer.inbox(member), bytes));
+                loop.runOnContext(_ -> events.send(Directory.inbox(member), bytes));
             }
         });
     }
@@ -126,8 +128,14 @@ final class Exchange {
     /** Has the others choose someone else from now on, and lets the calls under way end. */
     void drain(Duration longest) {
         offered.clear();
+        var told = Promise.<CompositeFuture>promise();
+        loop.runOnContext(_ -> Future.join(peers.values().stream()
+                        .map(peer -> peer.tellOfLeaving(id))
+                        .toList())
+                .onComplete(told));
         var until = Instant.now().plus(longest);
-        while (!working.isEmpty() && Instant.now().isBefore(until)) {
+        while (!(told.future().isComplete() && working.isEmpty())
+                && Instant.now().isBefore(until)) {
             LockSupport.parkNanos(Duration.ofMillis(20).toNanos());
         }
     }
@@ -163,6 +171,10 @@ final class Exchange {
                         .collect(toSet());
                 message.reply(Encoder.encode(new Frame.Pong(Set.copyOf(offered), unknown)));
             }
+            case Frame.Leaving(var member) -> {
+                Optional.ofNullable(peers.get(member)).ifPresent(Peer::retire);
+                message.reply(null);
+            }
             case Frame.Pong _ -> throw new IllegalStateException("a pong is only ever a reply");
         }
     }
@@ -174,10 +186,10 @@ final class Exchange {
                 .compose(_ -> services.answer(new Endpoint<>(call.address(), call.timeout()), call.unit(), rest.next()))
                 .map(reply -> Encoder.encode(new Frame.Answer(call.id()), reply))
                 .otherwise(failure -> Encoder.encode(refusal(call, failure)))
-                .onSuccess(bytes -> loop.runOnContext(_ -> {
-                    events.send(Peer.inbox(call.from()), bytes);
-                    working.remove(work);
-                }));
+                .onSuccess(bytes -> loop.runOnContext(_ -> events.sender(Directory.inbox(call.from()))
+                        .write(bytes)
+                        // Not sooner, or a pong could disown the call while its answer is still here.
+                        .onComplete(_ -> working.remove(work))));
     }
 
     private void settle(long call, Future<Object> outcome) {

@@ -26,6 +26,9 @@ sealed interface Frame {
     /** The message follows. */
     record Notice(String address) implements Frame {}
 
+    /** The sender is about to stop, and takes no more calls. */
+    record Leaving(String from) implements Frame {}
+
     /** @param awaited the calls whose answers the sender waits for */
     record Ping(String from, List<Long> awaited) implements Frame {}
 

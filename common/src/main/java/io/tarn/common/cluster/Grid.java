@@ -13,7 +13,6 @@ import com.hazelcast.spi.discovery.DiscoveryStrategy;
 import com.hazelcast.spi.discovery.DiscoveryStrategyFactory;
 import com.hazelcast.spi.discovery.SimpleDiscoveryNode;
 import io.vertx.core.spi.cluster.ClusterManager;
-import io.vertx.spi.cluster.hazelcast.HazelcastClusterManager;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -41,7 +40,7 @@ final class Grid {
 
     private Grid() {}
 
-    static ClusterManager manager(ClusterSettings settings, Roster roster) {
+    static ClusterManager manager(String id, ClusterSettings settings, Roster roster) {
         // Hazelcast logs before it reads its configuration.
         System.setProperty("hazelcast.logging.type", "slf4j");
         var config = new Config().setClusterName(roster.clusterName());
@@ -65,7 +64,7 @@ final class Grid {
         join.getMulticastConfig().setEnabled(false);
         join.getAutoDetectionConfig().setEnabled(false);
         join.getDiscoveryConfig().addDiscoveryStrategyConfig(new DiscoveryStrategyConfig(new FromRoster(roster)));
-        return new HazelcastClusterManager(config);
+        return new Directory(config, id, settings.busPort());
     }
 
     private record FromRoster(Roster roster) implements DiscoveryStrategyFactory {

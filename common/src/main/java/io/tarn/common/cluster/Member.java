@@ -48,10 +48,9 @@ public final class Member implements Cluster {
                     .setHost(settings.host().getHostAddress())
                     .setPort(settings.busPort())
                     .setConnectTimeout(CONNECT_MILLIS);
-            Thread.ofPlatform().daemon().name("cipher-warm-up").start(CipherWarmUp::run);
             var vertx = Vertx.builder()
                     .with(new VertxOptions().setEventBusOptions(bus))
-                    .withClusterManager(Grid.manager(settings, roster))
+                    .withClusterManager(Grid.manager(id, settings, roster))
                     .buildClustered()
                     .await();
             return new Member(id, roster, vertx, postgres);

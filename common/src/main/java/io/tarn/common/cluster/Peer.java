@@ -1,10 +1,13 @@
 package io.tarn.common.cluster;
 
+import static io.tarn.common.cluster.Directory.inbox;
+
 import io.tarn.common.bus.LocalNetwork;
 import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
 import io.tarn.common.wire.Decoder;
 import io.tarn.common.wire.Encoder;
+import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.eventbus.DeliveryOptions;
 import io.vertx.core.eventbus.EventBus;
@@ -52,10 +55,6 @@ final class Peer {
     Peer(String id, EventBus events) {
         this.id = id;
         this.events = events;
-    }
-
-    static String inbox(String member) {
-        return "tarn." + member;
     }
 
     static TarnException gone(String address) {
@@ -107,8 +106,18 @@ final class Peer {
                 });
     }
 
-    void lose() {
+    /** Completes once the member sends no more calls here, and all that it has sent have arrived. */
+    Future<?> tellOfLeaving(String leaver) {
+        return events.request(inbox(id), Encoder.encode(new Frame.Leaving(leaver)), PING);
+    }
+
+    /** It gets no new calls, but those under way are still awaited. */
+    void retire() {
         offered = Set.of();
+    }
+
+    void lose() {
+        retire();
         fail(_ -> true, Peer::gone);
     }
 

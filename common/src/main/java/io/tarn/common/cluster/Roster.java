@@ -158,8 +158,11 @@ public final class Roster implements AutoCloseable {
         var other = "SELECT 1 FROM members WHERE certificate <> $1 OR bus_version <> $2";
         if (database.first(other, admitted().busKey().certificate(), Admission.BUS_VERSION)
                 .isPresent()) {
-            LOG.error("This member was taken for dead, and the cluster has started afresh since. Restart it.");
+            LOG.error(
+                    "This member was taken for dead, and the cluster has started afresh since. It stops: start it again.");
             closed = true;
+            // On a thread of its own, since stopping needs this object's lock.
+            Thread.ofPlatform().start(() -> System.exit(1));
         } else {
             LOG.warn("This member was taken for dead, and its work has moved. It joins again.");
             insert(database);

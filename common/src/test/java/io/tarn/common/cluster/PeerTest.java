@@ -29,7 +29,7 @@ class PeerTest {
 
     @Test
     void aCallThatWasLostOnTheWayFailsWhileASlowOneGoesOn() {
-        vertx.eventBus().<byte[]>consumer(Peer.inbox("other"), message -> {
+        vertx.eventBus().<byte[]>consumer(Directory.inbox("other"), message -> {
             if (new Decoder(message.body()).next() instanceof Frame.Ping) {
                 message.reply(Encoder.encode(new Frame.Pong(Set.of(ADDRESS), Set.copyOf(lost))));
             }
