@@ -49,8 +49,13 @@ public final class Bench implements Callable<Integer> {
     @Option(names = "--layers", description = "Measures silver and gold layers instead of replication.")
     boolean layers;
 
-    @Option(names = "--loads", description = "Measures loads from S3 and Kafka against ClickHouse alone.")
-    boolean loads;
+    @Option(
+            names = "--loads",
+            arity = "0..*",
+            paramLabel = "SOURCE",
+            description = "Measures loads against ClickHouse alone. Default: all of ${COMPLETION-CANDIDATES}.")
+    @Nullable
+    List<LoadRun.Source> loads;
 
     @Option(
             names = "--steady",
@@ -136,9 +141,9 @@ public final class Bench implements Callable<Integer> {
             }
             return 0;
         }
-        if (loads) {
+        if (loads != null) {
             try (LoadRun run = new LoadRun(scale.doubleValue(), runs)) {
-                System.out.println(run.measure());
+                System.out.println(run.measure(loads));
             }
             return 0;
         }

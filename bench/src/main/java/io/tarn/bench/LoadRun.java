@@ -29,14 +29,15 @@ final class LoadRun implements AutoCloseable {
 
     private static final String ORDER_FIELDS =
             "order_id Int64, customer_email String, ordered_at DateTime, status String, items Array(Tuple(quantity Int64, price Float64))";
+    private static final String FLAT_FIELDS =
+            "order_id Int64, customer_email String, ordered_at DateTime, status String, quantity Int64, price Float64";
     private static final String ORDER_ROWS = """
-            SELECT number, concat('user', number % 99991, '@example.com'), 1700000000 + number, ['new', 'paid', 'sent'][number % 3 + 1],
-                   arrayMap(i -> (1 + (i + number) % 5, (number * 7 + i) % 10000 / 100), range(number % 3 + 1))""";
+            SELECT number, concat('user', number % 99991, '@example.com'), 1700000000 + number, ['new', 'paid', 'sent'][number % 3 + 1],""";
+    private static final String ITEMS =
+            "arrayMap(i -> (1 + (i + number) % 5, (number * 7 + i) % 10000 / 100), range(number % 3 + 1))";
+    private static final String FLAT_ITEM = "1 + number % 5, number * 7 % 10000 / 100";
     private static final String TOTALS =
             "(order_id Int64, customer_id String, ordered_at DateTime, net_total Float64) ORDER BY order_id";
-    private static final String TOTALS_SQL =
-            "SELECT order_id, lower(hex(MD5(customer_email))) AS customer_id, ordered_at,"
-                    + " arraySum(item -> item.quantity * item.price, items) AS net_total FROM ";
     private static final String VIEW_FIELDS = "(viewtime Int64, pageid String, userid String)";
     private static final String VIEWS_SQL = "SELECT viewtime, pageid, userid FROM %s WHERE pageid != 'Page_3'";
 
@@ -47,18 +48,37 @@ final class LoadRun implements AutoCloseable {
     private final double scale;
     private final int runs;
 
+    enum Source {
+        JSONL,
+        JSONL_GZ,
+        CSV,
+        TSV,
+        PARQUET,
+        KAFKA;
+
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT).replace('_', '.');
+        }
+    }
+
     LoadRun(double scale, int runs) {
         this.scale = scale;
         this.runs = runs;
         tarn.api().put("connections", "target", clickHouse.connectionDefinition());
     }
 
-    String measure() {
-        tarn.api().put("connections", "files", Bucket.connectionDefinition());
-        fromS3("jsonl", "jsonl", "JSONEachRow");
-        fromS3("jsonl", "jsonl.gz", "JSONEachRow");
-        fromS3("parquet", "parquet", "Parquet");
-        fromKafka();
+    /** @param sources empty for all */
+    String measure(List<Source> sources) {
+        for (Source source : sources.isEmpty() ? List.of(Source.values()) : sources) {
+            switch (source) {
+                case JSONL, JSONL_GZ -> fromS3("jsonl", source, "JSONEachRow");
+                case CSV -> fromS3("csv", source, "CSVWithNames");
+                case TSV -> fromS3("tsv", source, "TSVWithNames");
+                case PARQUET -> fromS3("parquet", source, "Parquet");
+                case KAFKA -> fromKafka();
+            }
+        }
         return TextTable.of(List.of("SOURCE", "RECORDS", "TARN S", "CLICKHOUSE ALONE S", "TARN'S SPEED"), report);
     }
 
@@ -67,7 +87,11 @@ final class LoadRun implements AutoCloseable {
         tarn.close();
     }
 
-    private void fromS3(String format, String extension, String clickHouseFormat) {
+    private void fromS3(String format, Source extension, String clickHouseFormat) {
+        tarn.api().put("connections", "files", Bucket.connectionDefinition());
+        boolean flat = extension == Source.CSV || extension == Source.TSV;
+        var sql = "SELECT order_id, lower(hex(MD5(customer_email))) AS customer_id, ordered_at, %s AS net_total FROM "
+                .formatted(flat ? "quantity * price" : "arraySum(item -> item.quantity * item.price, items)");
         int orders = (int) (ORDERS * scale);
         var bucket = new Bucket();
         Function<String, String> objects = name -> "s3('%s/%s/%s.%s', '%s', '%s', '%s', '%s')"
@@ -79,20 +103,20 @@ final class LoadRun implements AutoCloseable {
                         EmbeddedMinio.ACCESS_KEY,
                         Rig.minio().secretKey(),
                         clickHouseFormat,
-                        ORDER_FIELDS);
+                        flat ? FLAT_FIELDS : ORDER_FIELDS);
         clickHouse.execute("INSERT INTO FUNCTION %s PARTITION BY intDiv(order_id * %d, %d) %s"
                 .formatted(
                         objects.apply("{_partition_id}"),
                         OBJECTS,
                         orders,
-                        ORDER_ROWS + " FROM numbers(" + orders + ")"));
+                        ORDER_ROWS + (flat ? FLAT_ITEM : ITEMS) + " FROM numbers(" + orders + ")"));
         compare(
                 "s3, " + extension,
                 orders,
                 TOTALS,
                 "from: {connection: files, path: '%s', format: %s}\nsql: %ssource"
-                        .formatted(bucket.path(), format, TOTALS_SQL),
-                () -> clickHouse.execute("INSERT INTO t " + TOTALS_SQL + objects.apply("*")));
+                        .formatted(bucket.path(), format, sql),
+                () -> clickHouse.execute("INSERT INTO t " + sql + objects.apply("*")));
     }
 
     private void fromKafka() {

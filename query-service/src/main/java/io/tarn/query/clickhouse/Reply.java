@@ -38,9 +38,18 @@ public final class Reply extends InputStream {
         return http.getHeaderField("X-ClickHouse-Format");
     }
 
-    long writtenRows() {
+    /** How many rows an INSERT ... SELECT has read. */
+    public long readRows() {
+        return summary("read_rows");
+    }
+
+    public long writtenRows() {
+        return summary("written_rows");
+    }
+
+    private long summary(String figure) {
         var summary = requireNonNullElse(http.getHeaderField("X-ClickHouse-Summary"), "{}");
-        return Json.read(summary, JsonNode.class).path("written_rows").asLong();
+        return Json.read(summary, JsonNode.class).path(figure).asLong();
     }
 
     @Override
