@@ -20,7 +20,9 @@ import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 
 /**
  * The real servers that end-to-end tests share. Each starts on first use and stops with the JVM.
@@ -105,6 +107,11 @@ public final class Rig {
         }
     }
 
+    /** Such as {@code java} or {@code keytool}, of the JDK that runs this. */
+    public static String jdkProgram(String name) {
+        return Path.of(System.getProperty("java.home"), "bin", name).toString();
+    }
+
     public static String newName(String prefix) {
         return prefix + NAMES.incrementAndGet();
     }
@@ -129,10 +136,21 @@ public final class Rig {
         try {
             Path folder = Files.createTempDirectory("tarn-test");
             LIFETIME.keep(() -> PrivateFiles.deleteTree(folder));
+            LIFETIME.keep(Rig::stopRemainingChildren);
             return folder;
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    /** A run that is cut off leaves its own servers running, and a MySQL that loses its folder logs without end. */
+    private static void stopRemainingChildren() {
+        List<ProcessHandle> children = ProcessHandle.current().descendants().toList();
+        children.forEach(ProcessHandle::destroy);
+        CompletableFuture.allOf(children.stream().map(ProcessHandle::onExit).toArray(CompletableFuture[]::new))
+                .completeOnTimeout(null, 20, TimeUnit.SECONDS)
+                .join();
+        Stream.concat(children.stream(), ProcessHandle.current().descendants()).forEach(ProcessHandle::destroyForcibly);
     }
 
     private static Path project() {
