@@ -68,6 +68,19 @@ class JobHistoryTest {
     }
 
     @Test
+    void anAlertForgetsWhatIsDeletedOnceItsEventsAreGone() {
+        database.update(
+                "INSERT INTO alert_marks SELECT 'duty', unnest(ARRAY['', 'job/shop', 'job/lately', 'load/gone']), now(), 1");
+        database.update("INSERT INTO events (subject, level, message) VALUES ('job/lately', 'INFO', '')");
+
+        history.thin(round(1));
+
+        assertThat(database.query("SELECT subject FROM alert_marks"))
+                .extracting(row -> row.getString(0))
+                .containsExactlyInAnyOrder("", "job/shop", "job/lately");
+    }
+
+    @Test
     void aRoundThatALaterOneOvertookWritesNothing() {
         round(2).conclude(_ -> {});
         history.thin(round(1));

@@ -56,7 +56,7 @@ public final class Alerts {
     }
 
     public void watch(Rounds rounds) {
-        rounds.every(EVERY, "alerts", ALERTS, this::look);
+        rounds.every(EVERY, "alerts", List.of(ALERTS), this::look);
     }
 
     /** The edit with the secrets that it keeps. Fails if it has no target. */

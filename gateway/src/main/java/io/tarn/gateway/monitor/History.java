@@ -62,7 +62,8 @@ public final class History {
         });
     }
 
-    /** After an hour, one sample of every five minutes stays, with their highest lag. What is deleted loses its events and log after a week. */
+    /** After an hour, one sample of every five minutes stays, with their highest lag. What is deleted loses its events and log
+     * after a week, and then the marks that keep alerts from telling of those events twice. */
     public void thin(Rounds.Round round) {
         round.conclude(sql -> {
             sql.update("""
@@ -71,6 +72,10 @@ public final class History {
             sql.update("""
                     DELETE FROM events WHERE at < now() - interval '7 days'
                     AND regexp_replace(subject, '^log/', '') NOT IN (SELECT kind || '/' || name FROM definitions)""");
+            sql.update("""
+                    DELETE FROM alert_marks
+                    WHERE subject <> '' AND subject NOT IN (SELECT kind || '/' || name FROM definitions)
+                        AND NOT EXISTS (SELECT FROM events WHERE events.subject = alert_marks.subject)""");
             sql.update("""
                     MERGE INTO job_samples USING (
                         SELECT job, at, max(at) OVER alike AS kept, max(lag_seconds) OVER alike AS highest

@@ -39,14 +39,14 @@ public final class Rounds implements AutoCloseable {
         this.database = database;
     }
 
-    /** @param kind of definition without which there is nothing to do */
-    public void every(Duration interval, String name, Definitions.Kind<?> kind, Consumer<Round> work) {
+    /** @param kinds there is nothing to do without a definition of one of them */
+    public void every(Duration interval, String name, List<Definitions.Kind<?>> kinds, Consumer<Round> work) {
         threads.add(Thread.ofVirtual().name(name).start(() -> {
             String lastFailure = null;
             while (!closed) {
                 try {
                     Thread.sleep(interval);
-                    claim(name, interval, kind).ifPresent(work);
+                    claim(name, interval, kinds).ifPresent(work);
                     lastFailure = null;
                 } catch (InterruptedException _) {
                     return;
@@ -66,12 +66,16 @@ public final class Rounds implements AutoCloseable {
         threads.forEach(Thread::interrupt);
     }
 
-    private Optional<Round> claim(String name, Duration interval, Definitions.Kind<?> kind) {
-        return database.first("""
-                        INSERT INTO rounds SELECT $1, 1, 0, now() WHERE EXISTS (SELECT FROM definitions WHERE kind = $3)
+    private Optional<Round> claim(String name, Duration interval, List<Definitions.Kind<?>> kinds) {
+        return database.first(
+                        """
+                        INSERT INTO rounds SELECT $1, 1, 0, now() WHERE EXISTS (SELECT FROM definitions WHERE kind = ANY ($3))
                         ON CONFLICT (name) DO UPDATE SET number = rounds.number + 1, at = now()
                         WHERE rounds.at NOT BETWEEN now() - make_interval(secs => $2) AND now() + make_interval(secs => $2)
-                        RETURNING number, at""", name, interval.toMillis() * 0.9 / 1e3, kind.name())
+                        RETURNING number, at""",
+                        name,
+                        interval.toMillis() * 0.9 / 1e3,
+                        kinds.stream().map(Definitions.Kind::name).toArray(String[]::new))
                 .map(row -> new Round(
                         database, name, row.getLong(0), row.getOffsetDateTime(1).toInstant()));
     }
