@@ -21,7 +21,6 @@ import io.vertx.core.VerticleBase;
 import io.vertx.core.http.HttpServer;
 import io.vertx.core.http.HttpServerRequest;
 import java.time.Duration;
-import org.apache.iceberg.catalog.Namespace;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -42,7 +41,7 @@ public final class CatalogService extends VerticleBase {
     public Future<?> start() {
         var database = services.database();
         var store = Store.of(services);
-        var streams = new Streams(database, services.leases(), store.files(), store.commits());
+        var streams = new Streams(database, services.leases(), store);
         var receipts = new Receipts(database);
         vertx.setPeriodic(
                 SWEEP.toMillis(),
@@ -60,10 +59,10 @@ public final class CatalogService extends VerticleBase {
                 CatalogEndpoints.COMMIT, commit -> requireNonNull(commitTime.record(() -> streams.commit(commit))));
         bus.serveBlocking(CatalogEndpoints.MAINTAIN, streams::maintain);
         bus.serveBlocking(CatalogEndpoints.PURGE_STREAM, streams::purge);
-        bus.serveBlocking(CatalogEndpoints.PIN, new Pins(database, store.files())::pin);
+        bus.serveBlocking(CatalogEndpoints.PIN, new Pins(database, store)::pin);
         bus.serveBlocking(
                 CatalogEndpoints.LIST_TABLES,
-                namespace -> store.entries().list(Kind.TABLE, Namespace.of(namespace), Page.ALL));
+                namespace -> store.entries().list(Kind.TABLE, store.namespaces().named(namespace), Page.ALL));
         bus.serveBlocking(CatalogEndpoints.ALL_TABLES, _ -> store.entries().allTables());
         listening = HttpPort.listen(
                 services,

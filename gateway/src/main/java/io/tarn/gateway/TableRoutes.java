@@ -70,12 +70,11 @@ final class TableRoutes {
                 .returns(TableDescription.Health.class, call -> bus.call(TableEndpoints.PURGE, table(call)));
     }
 
-    /** Nested ones, which only other engines make, are reached through the REST catalog alone. */
+    /** The levels of a nested one are joined by dots. */
     private List<NamespaceEntry> namespaces() {
         var counts = new TreeMap<String, Long>();
         bus.call(CatalogEndpoints.ALL_TABLES, Nothing.NOTHING).stream()
                 .map(TableName::namespace)
-                .filter(namespace -> !namespace.contains("."))
                 .forEach(namespace -> counts.merge(namespace, 1L, Long::sum));
         return counts.entrySet().stream()
                 .map(count -> new NamespaceEntry(count.getKey(), count.getValue()))

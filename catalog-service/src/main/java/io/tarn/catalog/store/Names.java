@@ -8,7 +8,7 @@ import org.apache.iceberg.catalog.TableIdentifier;
 
 /** Names as PostgreSQL holds them. */
 public final class Names {
-    private static final String SEPARATOR = "\u001f";
+    public static final String SEPARATOR = "\u001f";
     private static final int LONGEST = 255;
     private static final Pattern CONTROL = Pattern.compile("\\p{Cntrl}");
 

@@ -67,6 +67,17 @@ public final class Namespaces {
                 .toList();
     }
 
+    /** The one whose levels, joined by dots, read so. A namespace of one level that has dots in it comes first. */
+    public Namespace named(String text) {
+        return !text.contains(".")
+                ? Namespace.of(text)
+                : Names.namespace(database.first(
+                                "SELECT name FROM namespaces WHERE replace(name, chr(31), '.') = $1 ORDER BY name DESC LIMIT 1",
+                                text)
+                        .map(row -> row.getString(0))
+                        .orElse(text));
+    }
+
     public void requireExists(Namespace namespace) {
         properties(namespace);
     }

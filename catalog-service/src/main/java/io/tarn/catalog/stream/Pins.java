@@ -3,6 +3,9 @@ package io.tarn.catalog.stream;
 import static java.util.stream.Collectors.toMap;
 
 import io.tarn.catalog.store.MetadataFiles;
+import io.tarn.catalog.store.Names;
+import io.tarn.catalog.store.Namespaces;
+import io.tarn.catalog.store.Store;
 import io.tarn.common.catalog.CatalogEndpoints.PinnedTable;
 import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
@@ -32,17 +35,23 @@ public final class Pins {
 
     private final Database database;
     private final MetadataFiles files;
+    private final Namespaces namespaces;
 
-    public Pins(Database database, MetadataFiles files) {
+    public Pins(Database database, Store store) {
         this.database = database;
-        this.files = files;
+        files = store.files();
+        namespaces = store.namespaces();
     }
 
     /** One statement reads all the tables, so it sees the catalog as of one moment. */
     public Map<TableName, PinnedTable> pin(Set<TableName> tables) {
         var rows = database.query(
                 SELECT,
-                tables.stream().map(TableName::namespace).toArray(String[]::new),
+                tables.stream()
+                        .map(table -> String.join(
+                                Names.SEPARATOR,
+                                namespaces.named(table.namespace()).levels()))
+                        .toArray(String[]::new),
                 tables.stream().map(TableName::table).toArray(String[]::new));
         return MetadataFiles.sideBySide(rows, row -> Map.entry(name(row), pin(row))).stream()
                 .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
@@ -55,7 +64,7 @@ public final class Pins {
     }
 
     static TableName name(Row row) {
-        return new TableName(row.getString("namespace"), row.getString("name"));
+        return new TableName(Names.namespace(row.getString("namespace")).toString(), row.getString("name"));
     }
 
     static TableMetadata metadata(MetadataFiles files, Row row) {

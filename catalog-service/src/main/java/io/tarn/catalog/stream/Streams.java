@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.toSet;
 import io.tarn.catalog.store.Commits;
 import io.tarn.catalog.store.MetadataFiles;
 import io.tarn.catalog.store.Namespaces;
+import io.tarn.catalog.store.Store;
 import io.tarn.catalog.store.TableChange;
 import io.tarn.common.bus.Nothing;
 import io.tarn.common.catalog.CatalogEndpoints.Committed;
@@ -27,6 +28,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.catalog.TableIdentifier;
 
 /** What each job or layer has committed: its checkpoint, its state and the tables that it owns. */
 public final class Streams {
@@ -34,12 +36,14 @@ public final class Streams {
     private final Leases leases;
     private final MetadataFiles files;
     private final Commits commits;
+    private final Namespaces namespaces;
 
-    public Streams(Database database, Leases leases, MetadataFiles files, Commits commits) {
+    public Streams(Database database, Leases leases, Store store) {
         this.database = database;
         this.leases = leases;
-        this.files = files;
-        this.commits = commits;
+        files = store.files();
+        commits = store.commits();
+        namespaces = store.namespaces();
     }
 
     public StreamRecord load(String stream) {
@@ -94,7 +98,9 @@ public final class Streams {
     public TableMetadata maintain(TableCommit table) {
         var base = requireNonNull(table.baseLocation());
         var before = Pins.currentSnapshot(files.table(base).metadata());
-        var change = new TableChange(table.name().identifier(), base, table.metadata(), null);
+        var name = TableIdentifier.of(
+                namespaces.named(table.name().namespace()), table.name().table());
+        var change = new TableChange(name, base, table.metadata(), null);
         var steps = new Commits.Steps(_ -> {}, sql -> CommitLog.substitute(sql, table, before));
         return commits.commit(null, List.of(change), steps).getFirst().metadata();
     }

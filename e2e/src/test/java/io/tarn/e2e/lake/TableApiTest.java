@@ -176,19 +176,25 @@ class TableApiTest {
     }
 
     @Test
-    void anotherEnginesTableIsTaggedButNeverRewritten() {
-        var namespace = Rig.newName("foreign");
+    void anotherEnginesTableInANestedNamespaceIsListedAndTaggedButNeverRewritten() {
+        var namespace = Rig.newName("foreign") + ".eu";
         Commands.run(Python.against(Rig.tarn(), "-c", """
                 import os, sys, pyarrow
                 from pyiceberg.catalog.rest import RestCatalog
                 catalog = RestCatalog("tarn", uri=os.environ["TARN_CATALOG_URL"], token=os.environ["TARN_TOKEN"])
                 catalog.create_namespace(sys.argv[1])
                 rows = pyarrow.table({"id": [1, 2]})
-                catalog.create_table((sys.argv[1], "t"), rows.schema).append(rows)""", namespace)).succeeded();
+                catalog.create_table(sys.argv[1] + ".t", rows.schema).append(rows)""", namespace)).succeeded();
         var foreign = "/namespaces/%s/tables/t".formatted(namespace);
 
         api.call("PUT", foreign + "/tags/first", null);
 
+        assertThat(get("/namespaces").findValuesAsText("name")).contains(namespace);
+        assertThat(get("/namespaces/%s/tables".formatted(namespace)).findValuesAsText("name"))
+                .containsExactly("t");
+        assertThat(get(foreign + "/files")).hasSize(1);
+        assertThat(api.sql("SELECT sum(id) FROM `%s`.t".formatted(namespace)).text())
+                .containsExactly(List.of("3"));
         assertThat(get(foreign).at("/tags/0/name").asText()).isEqualTo("first");
         assertThat(get(foreign).at("/health/rows").asLong()).isEqualTo(2);
         assertRefused("POST", foreign + "/compact", "TABLE_NOT_OWNED");
