@@ -3,17 +3,24 @@ package io.tarn.writer;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.tarn.common.lake.TableEndpoints;
 import io.tarn.common.stream.Change;
 import io.tarn.common.stream.Operation;
+import io.tarn.common.stream.TableName;
 import io.tarn.writer.table.StoredFiles;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.URI;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileMetadata;
+import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.ManifestFiles;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.data.GenericRecord;
@@ -25,6 +32,7 @@ import org.apache.iceberg.parquet.Parquet;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class OtherEngineTest extends OneTable {
     @ParameterizedTest
@@ -124,6 +132,92 @@ class OtherEngineTest extends OneTable {
         send(Operation.INSERT, rows(1, 2, "a"));
 
         assertThatThrownBy(this::commit).hasMessageContainingAll("shop.items", "reload");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"data", "deletes", "manifest"})
+    void aFileOfAnotherTableIsNeverRead(String kind) {
+        createWith(rows(0, 10, "a"));
+        var theirs = fileOfAnotherTable();
+
+        long before = lake.table(1).currentSnapshot().snapshotId();
+        lake.catalog.asAnotherEngine(
+                1,
+                table -> (switch (kind) {
+                            case "data" -> table.newAppend().appendFile(theirs);
+                            case "deletes" ->
+                                table.newRowDelta()
+                                        .addDeletes(FileMetadata.deleteFileBuilder(table.spec())
+                                                .ofPositionDeletes()
+                                                .withPath(table.location() + "/../"
+                                                        + theirs.location().split("/shop/", 2)[1])
+                                                .withFileSizeInBytes(theirs.fileSizeInBytes())
+                                                .withRecordCount(1)
+                                                .build());
+                            default ->
+                                table.newFastAppend()
+                                        .appendManifest(
+                                                manifestOf(theirs, lake.table(2).location() + "/metadata/theirs.avro"));
+                        })
+                        .commit());
+
+        reopen();
+        assertThatThrownBy(() -> scan(FIELDS)).hasMessageContainingAll("CONFLICT", "which is outside", "secrets");
+        stream.close();
+        assertThatThrownBy(() -> lake.bus.call(TableEndpoints.COMPACT, NAME)).hasMessageContaining("which is outside");
+        reopen();
+        send(Operation.DELETE, rows(100, 101, ""));
+        assertThatThrownBy(this::commit).hasMessageContaining("which is outside");
+
+        lake.catalog.asAnotherEngine(
+                1, table -> table.manageSnapshots().rollbackTo(before).commit());
+        reopen();
+        send(Operation.DELETE, rows(0, 1, ""));
+        commit();
+        assertHolds(rows(1, 10, "a"));
+    }
+
+    @Test
+    void expirySparesAFileOfAnotherTable() {
+        createWith(rows(0, 10, "a"));
+        var theirs = fileOfAnotherTable();
+        lake.catalog.asAnotherEngine(
+                1, table -> table.newAppend().appendFile(theirs).commit());
+        long naming = lake.table(1).currentSnapshot().snapshotId();
+        reopen();
+        apply(new Change.Truncate(1));
+        commit();
+
+        lake.pass(Duration.ofDays(8));
+        commit();
+        lake.awaitMaintenance();
+        lake.pass(Duration.ofHours(1));
+        lake.awaitMaintenance();
+
+        assertThat(lake.table(1).snapshot(naming)).isNull();
+        assertThat(parquetFiles()).containsExactly(Path.of(URI.create(theirs.location())));
+    }
+
+    /** Its key index is in the writer's cache. */
+    private DataFile fileOfAnotherTable() {
+        apply(
+                new Change.Create(2, new TableName("shop", "secrets"), SHAPE),
+                new Change.Rows(2, Values.batch(FIELDS, rows(100, 101, "secret")), List.of(Operation.INSERT)));
+        commit();
+        return StoredFiles.read(lake.catalog.metadata(2), lake.warehouse.io(), Set.of())
+                .data()
+                .getFirst();
+    }
+
+    private ManifestFile manifestOf(DataFile file, String location) {
+        var writer =
+                ManifestFiles.write(2, lake.table(1).spec(), lake.warehouse.io().newOutputFile(location), null);
+        try (writer) {
+            writer.add(file);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return writer.toManifestFile();
     }
 
     private List<DataFile> dataFiles() {

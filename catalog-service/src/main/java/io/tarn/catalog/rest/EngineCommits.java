@@ -96,15 +96,20 @@ final class EngineCommits {
             return builder.build();
         });
         if (entry != null && entry.stream() != null) {
-            requireOwnManifestLists(name, entry, metadata);
+            requireOwnFolder(name, entry, metadata);
         }
         checks.addAll(store.locations()
                 .claimIfOther(name, location, metadata.location(), call.caller().rights()));
         return new TableChange(name, base == null ? null : base.metadataFileLocation(), metadata, null);
     }
 
-    /** Tarn reads and compacts whatever the snapshots of a job's table name. */
-    private static void requireOwnManifestLists(TableIdentifier name, Entry entry, TableMetadata metadata) {
+    /** The writer takes no file from outside the folder of a job's table, so such a commit would stop the job. */
+    private static void requireOwnFolder(TableIdentifier name, Entry entry, TableMetadata metadata) {
+        if (!metadata.location().equals(entry.location())) {
+            throw TarnException.invalid(
+                    "%s is written by '%s', and stays in its folder. Rename it first, which takes it from that writer."
+                            .formatted(name, entry.stream()));
+        }
         for (var change : metadata.changes()) {
             if (change instanceof MetadataUpdate.AddSnapshot added) {
                 var list = requireNonNullElse(added.snapshot().manifestListLocation(), "");

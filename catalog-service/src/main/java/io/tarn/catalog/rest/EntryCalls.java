@@ -59,6 +59,7 @@ final class EntryCalls {
         var dropped = new ArrayList<Entry>();
         var reply = receipts.transaction(call, sql -> {
             dropped.add(Entries.drop(sql, kind, name));
+            store.locations().noteDropped(sql, name, dropped.getFirst());
             return Reply.EMPTY;
         });
         if (kind == Kind.TABLE && Boolean.parseBoolean(call.query("purgeRequested"))) {

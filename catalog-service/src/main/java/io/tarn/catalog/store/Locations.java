@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
 
@@ -30,6 +31,9 @@ public final class Locations {
             SELECT FROM tables, unnest(former_locations) AS former WHERE (namespace, name) <> ($1, $2)
             AND former_locations <> '{}' AND (former = ANY ($4) OR starts_with(former, $3 || '/'))""";
 
+    private static final String STRAYS = """
+            SELECT namespace FROM stray_folders WHERE location = ANY ($2) OR (location > $1 || '/' AND location < $1 || '0')""";
+
     private final Database database;
     private final Warehouse warehouse;
 
@@ -40,7 +44,20 @@ public final class Locations {
 
     /** It needs no check, since it is random and no table can be around it. */
     public String fresh(TableIdentifier name) {
-        return warehouse.newTableLocation(new TableName(name.namespace().toString(), name.name()));
+        return warehouse.newTableLocation(new TableName(Names.key(name.namespace()), name.name()));
+    }
+
+    /** A dropped table's files may stay. If they are in another namespace's folder, they do not become its. */
+    public void noteDropped(Sql transaction, TableIdentifier name, Entry dropped) {
+        var own = namespaceFolder(name);
+        var folders = Stream.concat(Stream.of(dropped.location()), dropped.formerLocations().stream())
+                .toList();
+        transaction.update(
+                "DELETE FROM stray_folders WHERE location = ANY ($1)", (Object) folders.toArray(String[]::new));
+        transaction.update(
+                "INSERT INTO stray_folders SELECT DISTINCT unnest($1::text[]), $2",
+                folders.stream().filter(folder -> !isInside(own, folder)).toArray(String[]::new),
+                Names.key(name.namespace()));
     }
 
     /**
@@ -50,9 +67,7 @@ public final class Locations {
      */
     public Consumer<Sql> claim(TableIdentifier name, String location, CatalogRights rights) {
         // Other namespaces' folders may hold dropped tables, which are not this client's to read or purge.
-        var allowed = rights.mayWrite(Namespace.empty())
-                ? warehouse.location()
-                : fresh(name).replaceFirst("/[^/]+$", "");
+        var allowed = rights.mayWrite(Namespace.empty()) ? warehouse.location() : namespaceFolder(name);
         if (!isInside(allowed, location)) {
             throw TarnException.invalid(
                     "the location '%s' is not a plain path inside the warehouse. Choose one under %s/."
@@ -64,10 +79,10 @@ public final class Locations {
                     "the location '%s' is at the top of the warehouse, where namespaces go. Choose one like %s."
                             .formatted(location, fresh(name)));
         }
-        requireApart(database, name, location);
+        requireApart(database, name, location, rights);
         return transaction -> {
             transaction.execute("SELECT 1 FROM pg_advisory_xact_lock(hashtext('tarn table locations'))");
-            requireApart(transaction, name, location);
+            requireApart(transaction, name, location, rights);
         };
     }
 
@@ -82,7 +97,11 @@ public final class Locations {
                 && !ODD_PATH.matcher(location.substring(folder.length())).find();
     }
 
-    private static void requireApart(Sql sql, TableIdentifier name, String location) {
+    private String namespaceFolder(TableIdentifier name) {
+        return fresh(name).replaceFirst("/[^/]+$", "");
+    }
+
+    private static void requireApart(Sql sql, TableIdentifier name, String location, CatalogRights rights) {
         var itAndItsParents = IntStream.rangeClosed(1, location.length())
                 .filter(end -> end == location.length() || location.charAt(end) == '/')
                 .mapToObj(end -> location.substring(0, end))
@@ -91,6 +110,13 @@ public final class Locations {
                 .isPresent()) {
             throw TarnException.invalid(
                     "the location '%s' overlaps that of another table or view. Choose another, or leave it out."
+                            .formatted(location));
+        }
+        // Second, so that a table which is dropped meanwhile is found by one of the two.
+        if (!sql.query(STRAYS, location, itAndItsParents).stream()
+                .allMatch(row -> rights.mayWrite(Names.namespace(row.getString(0))))) {
+            throw TarnException.invalid(
+                    "the location '%s' overlaps that of a table dropped from a namespace which this client may not write. Choose another."
                             .formatted(location));
         }
     }

@@ -40,10 +40,8 @@ record BackupFolder(Path root) {
         return root.resolve("files.jsonl");
     }
 
-    /** Engines write a local file with one slash or three. */
     static boolean isInside(Warehouse warehouse, String location) {
-        return location.replaceFirst("^file:/+", "file:///").startsWith(warehouse.location() + "/")
-                && !location.contains("/../");
+        return Warehouse.pathWithin(warehouse.location(), location).isPresent();
     }
 
     Path copyOf(String location) {

@@ -182,7 +182,8 @@ public final class OutsideFiles implements DelegateFileIO, SupportsStorageCreden
         if (ON_S3.matcher(location).matches()) {
             var all = new HashMap<>(properties);
             vended.stream()
-                    .filter(keys -> asS3(location).startsWith(asS3(keys.prefix())))
+                    .filter(keys ->
+                            Warehouse.usualSpelling(location).startsWith(Warehouse.usualSpelling(keys.prefix())))
                     .max(Comparator.comparingInt(keys -> keys.prefix().length()))
                     .ifPresent(keys -> all.putAll(keys.config()));
             all.keySet().retainAll(CLIENT_PROPERTIES);
@@ -196,10 +197,6 @@ public final class OutsideFiles implements DelegateFileIO, SupportsStorageCreden
                             .formatted(location));
         }
         return local;
-    }
-
-    private static String asS3(String location) {
-        return location.replaceFirst("^s3[an]:", "s3:");
     }
 
     private static S3FileIO openStore(Map<String, String> properties) {

@@ -1,5 +1,6 @@
 package io.tarn.common.warehouse;
 
+import io.tarn.common.access.Credentials;
 import io.tarn.common.definition.Secret;
 import io.tarn.common.service.WarehouseSettings;
 import io.tarn.common.stream.TableName;
@@ -7,6 +8,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import org.apache.iceberg.io.DelegateFileIO;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.FileInfo;
@@ -14,6 +16,8 @@ import org.apache.iceberg.io.FileInfo;
 /** The folder or S3 prefix that holds the lake's files. */
 public final class Warehouse implements AutoCloseable {
     private static final int LONGEST_FOLDER_NAME = 100;
+    private static final Pattern FILE_SCHEME = Pattern.compile("^file:/+");
+    private static final Pattern HADOOP_S3_SCHEME = Pattern.compile("^s3[an]:");
 
     private final String location;
     private final DelegateFileIO io;
@@ -35,7 +39,7 @@ public final class Warehouse implements AutoCloseable {
     }
 
     public static String folderIn(String location, TableName name) {
-        return "%s/%s/%s".formatted(location, folderName(name.namespace()), folderName(name.table()));
+        return "%s/%s/%s".formatted(location, namespaceFolder(name.namespace()), folderName(name.table()));
     }
 
     /** Creates the folder or bucket if it is missing. */
@@ -66,8 +70,8 @@ public final class Warehouse implements AutoCloseable {
 
     /** The path from a folder down to a file, with a slash at its start. Empty unless the file is inside. */
     public static Optional<String> pathWithin(String folder, String file) {
-        var start = withoutFileScheme(folder);
-        return Optional.of(withoutFileScheme(file))
+        var start = usualSpelling(folder);
+        return Optional.of(usualSpelling(file))
                 .filter(path -> path.startsWith(start + "/"))
                 .map(path -> path.substring(start.length()))
                 .filter(path -> !(path + "/").contains("/../"));
@@ -88,13 +92,23 @@ public final class Warehouse implements AutoCloseable {
         io.close();
     }
 
-    /** Hadoop writes {@code file:/a} for {@code file:///a}. */
-    private static String withoutFileScheme(String location) {
-        return location.replaceFirst("^file:/+", "/");
+    /** Hadoop writes {@code file:/a} for {@code file:///a}, and {@code s3a:} for {@code s3:}. */
+    static String usualSpelling(String location) {
+        return HADOOP_S3_SCHEME
+                .matcher(FILE_SCHEME.matcher(location).replaceFirst("/"))
+                .replaceFirst("s3:");
     }
 
     private static String withSlash(String folder) {
         return folder.endsWith("/") ? folder : folder + "/";
+    }
+
+    /** No two namespaces share one, since the right to write a namespace covers its folder. */
+    private static String namespaceFolder(String namespace) {
+        var name = folderName(namespace);
+        return name.equals(namespace)
+                ? name
+                : name + "-" + Credentials.digest(namespace).substring(0, 16);
     }
 
     private static String folderName(String name) {

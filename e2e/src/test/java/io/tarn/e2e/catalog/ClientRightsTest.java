@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.tarn.e2e.RawHttp;
 import io.tarn.e2e.rig.Rig;
 import io.tarn.e2e.rig.TarnProcess;
@@ -93,17 +94,44 @@ final class ClientRightsTest {
     void aClientCannotTakeTheFilesOfADroppedTableInAnotherNamespace() {
         var table = admin.send("GET", tables(closed) + "/t").json();
         admin.send("DELETE", tables(closed) + "/t");
-        var registration = "{'name': 'taken', 'metadata-location': '%s'}"
-                .formatted(table.get("metadata-location").asText());
+
         var around = Requests.table(
                 "taken",
                 "'location': '%s'".formatted(table.at("/metadata/location").asText()));
 
-        assertError(http.send("POST", "/v1/namespaces/" + own + "/register", registration), 400, "BadRequestException");
+        assertError(register(http, own, table), 400, "BadRequestException");
         assertError(http.send("POST", tables(own), around), 400, "BadRequestException");
-        assertThat(admin.send("POST", "/v1/namespaces/" + own + "/register", registration)
-                        .status())
-                .isEqualTo(200);
+        assertThat(register(admin, own, table).status()).isEqualTo(200);
+    }
+
+    @Test
+    void namespacesWhoseNamesLookAlikeDoNotShareAFolder() {
+        var nested = admin.send("POST", tables(closed + "%1Fprivate"), Requests.table("t"))
+                .json();
+        admin.send("DELETE", tables(closed + "%1Fprivate") + "/t");
+        var lookalike = NamedClient.create(tarn, List.of(), List.of(closed + "_private"))
+                .http();
+        lookalike.send("POST", "/v1/namespaces", Requests.namespace(closed + "_private"));
+
+        assertError(register(lookalike, closed + "_private", nested), 400, "BadRequestException");
+        var itsOwn = NamedClient.create(tarn, List.of(), List.of(closed + ".private"))
+                .http();
+        assertThat(register(itsOwn, closed + "%1Fprivate", nested).status()).isEqualTo(200);
+    }
+
+    @Test
+    void aTableThatIsDroppedStaysItsNamespacesEvenInAnothersFolder() {
+        admin.send("POST", "/v1/tables/rename", Requests.rename(own, "t", closed, "moved"));
+        var moved = admin.send("GET", tables(closed) + "/moved").json();
+        admin.send("DELETE", tables(closed) + "/moved");
+        var around = Requests.table(
+                "taken",
+                "'location': '%s'".formatted(moved.at("/metadata/location").asText()));
+
+        assertThat(register(http, own, moved).text()).contains("may not write");
+        assertThat(http.send("POST", tables(own), around).text()).contains("may not write");
+        var ofBoth = NamedClient.create(tarn, List.of(), List.of(own, closed)).http();
+        assertThat(register(ofBoth, own, moved).status()).isEqualTo(200);
     }
 
     @Test
@@ -166,6 +194,14 @@ final class ClientRightsTest {
                 .isEqualTo(413);
         assertError(
                 new RawHttp(tarn.catalogUrl(), laterExpiry).send("GET", "/v1/config"), 401, "NotAuthorizedException");
+    }
+
+    private static RawHttp.Reply register(RawHttp as, String namespace, JsonNode table) {
+        return as.send(
+                "POST",
+                "/v1/namespaces/" + namespace + "/register",
+                "{'name': 'taken', 'metadata-location': '%s'}"
+                        .formatted(table.get("metadata-location").asText()));
     }
 
     private static String tables(String namespace) {

@@ -169,6 +169,11 @@ final class StreamCommitTest {
                         .send("POST", "/v1/namespaces/" + namespace + "/tables/orders", firstSnapshotIn(folder))
                         .status())
                 .containsExactly(400, 400, 400, 200);
+        assertThatThrownBy(() -> engine.loadTable(name("items").identifier())
+                        .updateLocation()
+                        .setLocation(others + "-moved")
+                        .commit())
+                .hasMessageContaining("stays in its folder");
     }
 
     @Test

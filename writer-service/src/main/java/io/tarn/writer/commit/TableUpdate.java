@@ -1,5 +1,6 @@
 package io.tarn.writer.commit;
 
+import io.tarn.writer.storage.FolderFiles;
 import io.tarn.writer.table.DeleteFiles;
 import io.tarn.writer.table.Delta;
 import io.tarn.writer.table.FileSet;
@@ -44,7 +45,7 @@ public final class TableUpdate {
     /** @param io for manifests and delete files */
     public TableUpdate(TableMetadata base, FileIO io, Stamp stamp) {
 
-        draft = new MetadataDraft(base, io);
+        draft = new MetadataDraft(base, FolderFiles.of(base, io));
 
         snapshots = new Snapshots(draft, stamp);
     }

@@ -58,10 +58,7 @@ final class Deletions {
         var notBefore = Collections.max(List.of(
                 clock.instant().plus(AFTER_EXPIRY), lastReplaced(expired, table).plus(AFTER_REPLACEMENT)));
         return onLaneOf(table.location(), "The files of expired snapshots were not found", () -> {
-            // Another engine may have added files that lie elsewhere, and are not Tarn's to delete.
-            var files = Reachable.onlyFrom(expired, table, storage.io()).stream()
-                    .filter(file -> file.startsWith(table.location() + "/") && !file.contains("/../"))
-                    .toList();
+            var files = List.copyOf(Reachable.onlyFrom(expired, table, storage.io()));
             var rounds = waiting.computeIfAbsent(table.location(), _ -> new ConcurrentLinkedQueue<>());
             if (rounds.size() < MOST_WAITING_ROUNDS) {
                 rounds.add(new Round(expired.stream().map(Snapshot::snapshotId).toList(), notBefore, files));

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.groupingBy;
 
 import io.tarn.common.lake.Manifests;
 import io.tarn.writer.commit.Stamp;
+import io.tarn.writer.storage.FolderFiles;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -22,8 +23,9 @@ import org.apache.iceberg.io.FileIO;
 final class Reachable {
     private Reachable() {}
 
-    /** What the expired snapshots name and no kept one does, manifest lists last. */
-    static Set<String> onlyFrom(List<Snapshot> expired, TableMetadata table, FileIO io) {
+    /** What the expired snapshots name in the table's folder and no kept one does, manifest lists last. */
+    static Set<String> onlyFrom(List<Snapshot> expired, TableMetadata table, FileIO warehouse) {
+        var io = FolderFiles.of(table, warehouse);
         var kept = manifests(mayShareFilesWith(expired, table), io);
         var dropped = manifests(expired, io);
         dropped.removeAll(kept);
@@ -33,10 +35,12 @@ final class Reachable {
         }
         dropped.forEach(manifest -> files.add(manifest.path()));
         expired.forEach(snapshot -> files.add(snapshot.manifestListLocation()));
+        files.removeIf(file -> !io.has(file));
         return files;
     }
 
-    static Set<String> all(TableMetadata table, FileIO io) {
+    static Set<String> all(TableMetadata table, FileIO warehouse) {
+        var io = FolderFiles.of(table, warehouse);
         // Copies, since a snapshot holds on to the list of manifests that it has read.
         var manifests = manifests(
                 table.snapshots().stream()

@@ -18,6 +18,7 @@ import io.tarn.writer.maintenance.Purge;
 import io.tarn.writer.session.Failures;
 import io.tarn.writer.session.Sessions;
 import io.tarn.writer.session.Surroundings;
+import io.tarn.writer.storage.FolderFiles;
 import java.util.Collection;
 import java.util.List;
 import java.util.Set;
@@ -47,7 +48,8 @@ public final class TableRequests {
     }
 
     public void serve() {
-        var io = around.storage().io();
+        // Another engine's table may have had other folders.
+        var io = new FolderFiles(around.warehouse().location(), around.storage().io());
         serve(TableEndpoints.DESCRIBE, name -> inspect(name).description());
         serve(TableEndpoints.SNAPSHOTS, slice -> inspect(slice.table()).snapshots(slice));
         serve(TableEndpoints.FILES, slice -> inspect(slice.table()).files(slice, io));

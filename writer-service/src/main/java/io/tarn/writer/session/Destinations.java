@@ -4,6 +4,7 @@ import io.tarn.common.definition.ConnectionSpec;
 import io.tarn.common.outside.OutsideCatalog;
 import io.tarn.common.stream.TableName;
 import io.tarn.common.warehouse.Warehouse;
+import io.tarn.writer.storage.FolderFiles;
 import io.tarn.writer.storage.Storage;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -45,7 +46,7 @@ public final class Destinations {
 
     public FileIO filesOf(TableName table) {
         return table.connection() == null
-                ? lake.storage().io()
+                ? new FolderFiles(lake.warehouse().location(), lake.storage().io())
                 : catalogs.apply(table.connection()).filesOf(table);
     }
 

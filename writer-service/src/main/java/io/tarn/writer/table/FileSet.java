@@ -7,6 +7,7 @@ import io.tarn.writer.index.KeyCodec;
 import io.tarn.writer.index.Keys;
 import io.tarn.writer.parquet.ParquetFile;
 import io.tarn.writer.parquet.PositionDeletes;
+import io.tarn.writer.storage.FolderFiles;
 import io.tarn.writer.storage.Parallel;
 import io.tarn.writer.storage.Storage;
 import java.util.ArrayList;
@@ -46,6 +47,9 @@ public final class FileSet {
     static FileSet read(TableMetadata table, Set<Integer> boundsOf, Storage storage) {
         var files = new FileSet(storage);
         var stored = StoredFiles.read(table, storage.io(), boundsOf);
+        var folder = FolderFiles.of(table, storage.io());
+        Stream.concat(stored.data().stream(), stored.deletes().stream())
+                .forEach(file -> folder.require(file.location()));
         for (DataFile data : stored.data()) {
             var file = new LiveFile(data, table.spec(data.specId()));
             file.committed = true;

@@ -1,5 +1,6 @@
 package io.tarn.writer.table;
 
+import io.tarn.writer.storage.FolderFiles;
 import io.tarn.writer.storage.Parallel;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -31,7 +32,8 @@ public record StoredFiles(List<DataFile> data, List<DeleteFile> deletes) {
             "upper_bounds");
 
     /** @param boundsOf the ids of the columns whose statistics are worth their memory */
-    public static StoredFiles read(TableMetadata table, FileIO io, Set<Integer> boundsOf) {
+    public static StoredFiles read(TableMetadata table, FileIO warehouse, Set<Integer> boundsOf) {
+        var io = FolderFiles.of(table, warehouse);
         var snapshot = table.currentSnapshot();
         if (snapshot == null) {
             return NONE;
