@@ -13,9 +13,10 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Fills the secrets that an edit of a definition leaves out, or gives as the mask, from the stored one. */
+/** Fills the secrets that an edit of a definition leaves out, or gives as the mask, from the stored one. An empty one is removed. */
 public final class KeptSecrets {
     private static final Secret MASKED = new Secret(Secret.MASK);
+    private static final Secret REMOVED = new Secret("");
 
     private KeptSecrets() {}
 
@@ -38,6 +39,8 @@ public final class KeptSecrets {
                 boolean masked = MASKED.equals(values[at]);
                 if (components[at].getType() == Secret.class && (masked || values[at] == null)) {
                     values[at] = kept(components[at], edit, read(stored, anew), masked, recipient);
+                } else if (REMOVED.equals(values[at])) {
+                    values[at] = null;
                 }
             }
             var types = Stream.of(components).map(RecordComponent::getType).toArray(Class<?>[]::new);
