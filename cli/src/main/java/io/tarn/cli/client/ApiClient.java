@@ -19,39 +19,32 @@ import io.tarn.common.query.LayerEndpoints;
 import io.tarn.common.query.LayerStatus;
 import io.tarn.common.query.UsedSnapshot;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
-import java.net.HttpURLConnection;
-import java.net.URI;
 import java.net.URLEncoder;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import javax.net.ssl.HttpsURLConnection;
-import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
 /** Calls Tarn's API. A refusal is thrown as the {@link TarnException} that the server raised. */
 public final class ApiClient {
-    private static final int CONNECT_MILLIS = 10_000;
-    private static final ObjectReader READER = Json.MAPPER
+    static final ObjectReader READER = Json.MAPPER
             .reader()
             .without(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
             .with(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
             .without(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES);
 
-    private final String url;
-    private final String token;
-    private final @Nullable Trust trust;
+    private final Transport transport;
 
     public record Job(String name, JsonNode definition, JobStatus status) {}
 
     public record Layer(String name, JsonNode definition, LayerStatus status) {}
 
     public record Load(String name, LoadSpec definition, LoadStatus status) {}
+
+    public record Page(JsonNode entries, boolean moreFollow) {}
 
     public record Column(String name, String type) {}
 
@@ -78,23 +71,17 @@ public final class ApiClient {
         }
     }
 
-    private interface Receiver<T> {
-        T read(InputStream reply, HttpURLConnection http) throws IOException;
-    }
-
     public ApiClient(String url, String token) {
         this(url, token, null);
     }
 
     /** @param trusted PEM certificates to trust instead of the JVM's */
     public ApiClient(String url, String token, @Nullable Path trusted) {
-        trust = trusted == null ? null : new Trust(trusted);
-        this.url = url.replaceAll("/+$", "");
-        this.token = token;
+        transport = new Transport(url.replaceAll("/+$", ""), token, trusted == null ? null : new Trust(trusted));
     }
 
     public String url() {
-        return url;
+        return transport.url();
     }
 
     /** @param kind such as {@code jobs} */
@@ -164,7 +151,15 @@ public final class ApiClient {
 
     /** @param path below {@code /api/v1} */
     public JsonNode call(String method, String path, @Nullable Object body) {
-        return exchange(method, path, body, (reply, _) -> READER.readTree(reply));
+        return transport.exchange(method, path, body, (reply, _) -> READER.readTree(reply));
+    }
+
+    public Page page(String path) {
+        return transport.exchange(
+                "GET",
+                path,
+                null,
+                (reply, http) -> new Page(READER.readTree(reply), http.getHeaderField("Link") != null));
     }
 
     /** Empty if there is nothing at the path. */
@@ -185,7 +180,7 @@ public final class ApiClient {
      * @return the warnings of a query
      */
     public List<String> download(String method, String path, @Nullable Object body, OutputStream out) {
-        return exchange(method, path, body, (reply, http) -> {
+        return transport.exchange(method, path, body, (reply, http) -> {
             try {
                 reply.transferTo(out);
             } catch (IOException e) {
@@ -198,63 +193,8 @@ public final class ApiClient {
         });
     }
 
-    private <T> T exchange(String method, String path, @Nullable Object body, Receiver<T> receiver) {
-        try {
-            var http = (HttpURLConnection)
-                    URI.create(url + "/api/v1" + path).toURL().openConnection();
-            if (trust != null && http instanceof HttpsURLConnection https) {
-                trust.applyTo(https);
-            }
-            http.setConnectTimeout(CONNECT_MILLIS);
-            http.setInstanceFollowRedirects(false);
-            http.setRequestMethod(method);
-            http.setRequestProperty("Authorization", "Bearer " + token);
-            http.setRequestProperty("Accept", "application/json");
-            if (body != null) {
-                http.setDoOutput(true);
-                http.setRequestProperty("Content-Type", "application/json");
-                Json.MAPPER.writeValue(http.getOutputStream(), body);
-            }
-            int status = http.getResponseCode();
-            try (InputStream in = status < 400 ? http.getInputStream() : http.getErrorStream()) {
-                InputStream reply = requireNonNullElse(in, InputStream.nullInputStream());
-                if (status >= 300) {
-                    throw refusal(status, READER.readTree(reply));
-                }
-                return receiver.read(reply, http);
-            }
-        } catch (JsonProcessingException e) {
-            throw new TarnException(ErrorCode.UNAVAILABLE, url + " does not answer like Tarn. Check TARN_URL.", e);
-        } catch (SSLException e) {
-            throw new TarnException(
-                    ErrorCode.UNAVAILABLE,
-                    "TLS with %s failed (%s). Check TARN_URL, and set TARN_TLS_CA to the certificate to trust."
-                            .formatted(url, e.getMessage()),
-                    e);
-        } catch (IOException e) {
-            throw new TarnException(
-                    ErrorCode.UNAVAILABLE,
-                    "no answer from Tarn at %s (%s). Start it with `tarn serve`, or set TARN_URL."
-                            .formatted(url, e.getMessage()),
-                    e);
-        }
-    }
-
     private JsonNode post(String job, String action) {
         return call("POST", path("jobs", job) + action, null);
-    }
-
-    private TarnException refusal(int status, JsonNode problem) {
-        return new TarnException(
-                code(problem.path("code").asText()),
-                problem.path("detail").asText(url + " answered with HTTP status " + status));
-    }
-
-    static ErrorCode code(String name) {
-        return Arrays.stream(ErrorCode.values())
-                .filter(known -> known.name().equals(name))
-                .findFirst()
-                .orElse(ErrorCode.INTERNAL);
     }
 
     public static String path(String kind, String name) {

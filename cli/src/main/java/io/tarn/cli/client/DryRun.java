@@ -33,7 +33,7 @@ public final class DryRun {
                 Plan plan = ApiClient.as(Plan.class, api.call("POST", path + "/plan", definition.body()));
                 Plan.Refusal refusal = plan.refusal();
                 if (refusal != null) {
-                    ErrorCode code = ApiClient.code(refusal.code());
+                    ErrorCode code = Transport.code(refusal.code());
                     if (!MISSING_INPUT.contains(code) || !buildsOnAChange(definition)) {
                         throw new TarnException(code, refusal.detail());
                     }

@@ -86,7 +86,8 @@ public final class Progress {
 
     private static void draw(Supplier<String> line, Duration passed) {
         try {
-            System.err.printf("%s%s  %d s", CLEAR_LINE, line.get(), passed.toSeconds());
+            // The cursor goes back, so that a line of the log replaces the bar instead of following it.
+            System.err.printf("%s%s  %d s\r", CLEAR_LINE, line.get(), passed.toSeconds());
         } catch (TarnException _) {
             // The call itself reports a failure that lasts.
         }

@@ -8,6 +8,7 @@ import io.tarn.common.job.Verification;
 import io.tarn.common.json.Json;
 import io.tarn.common.query.LayerStatus;
 import io.tarn.common.query.UsedSnapshot;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -32,6 +33,21 @@ public final class Reports {
                 JsonText.table(list, List.of("name", "definition/type", "definition/events", "definition/only"));
             default -> JsonText.of(list);
         };
+    }
+
+    /** The reply to {@code GET /KIND/NAME} of a job, layer or load. */
+    public static String resource(Target target, JsonNode resource) {
+        if (target.isJob()) {
+            return status(
+                    target.name(), ApiClient.as(ApiClient.Job.class, resource).status());
+        }
+        return target.isLayer()
+                ? layers(List.of(ApiClient.as(ApiClient.Layer.class, resource)))
+                : loads(List.of(ApiClient.as(ApiClient.Load.class, resource)));
+    }
+
+    public static String events(JsonNode events) {
+        return JsonText.table(events, List.of("at", "level", "table", "message"));
     }
 
     private static String jobs(List<ApiClient.Job> jobs) {
@@ -101,7 +117,7 @@ public final class Reports {
         if (status.lastCommitAt() != null) {
             text.add("Last commit: %s, position %s, lag %s"
                     .formatted(
-                            status.lastCommitAt(),
+                            status.lastCommitAt().truncatedTo(ChronoUnit.SECONDS),
                             requireNonNullElse(status.position(), "-"),
                             seconds(status.lagSeconds())));
         }

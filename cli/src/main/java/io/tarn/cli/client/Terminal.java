@@ -20,7 +20,11 @@ public final class Terminal {
 
     /** The {@code tarn} command as the person called it, fit to be pasted into a shell. */
     public static String command() {
-        String path = System.getProperty("tarn.command", "tarn");
+        return quoted(System.getProperty("tarn.command", "tarn"));
+    }
+
+    /** A path as one word of a shell. */
+    public static String quoted(String path) {
         return path.matches("[\\w./-]+") ? path : "'" + path.replace("'", "'\\''") + "'";
     }
 

@@ -12,6 +12,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
@@ -28,9 +29,11 @@ import picocli.CommandLine.UnmatchedArgumentException;
 public final class CommandSet {
     private static final int FAILED = 2;
     private static final int HELP_WIDTH = 100;
+    private static final Pattern LISTING_CALL = Pattern.compile("GET /api/v1/([\\w-]+) lists them");
     private static final List<Group> GROUPS = List.of(
             new Group("Run", ServerCommands.class),
             new Group("Define", DefinitionCommands.class),
+            new Group("Remove", RemovalCommands.class),
             new Group("Steer", SteeringCommands.class),
             new Group("Watch", WatchingCommands.class),
             new Group("Query", QueryCommands.class),
@@ -172,7 +175,10 @@ public final class CommandSet {
         System.err.println(
                 json
                         ? Json.write(Map.of("code", known.code().name(), "detail", known.detail()))
-                        : "tarn: " + known.getMessage());
+                        : "tarn: "
+                                + LISTING_CALL
+                                        .matcher(String.valueOf(known.getMessage()))
+                                        .replaceAll("`tarn list $1` shows them"));
         if (known.code() == ErrorCode.INTERNAL && known.getCause() != null) {
             LoggerFactory.getLogger(CommandSet.class).error("Unexpected failure", failure);
         }

@@ -54,7 +54,7 @@ final class SourceCommands {
             default -> database == null ? "/databases" : ApiClient.path("databases", database) + "/tables";
         };
         if (table == null) {
-            client.print(client.get(paging.of(path + list)));
+            paging.print(client, path + list);
             return;
         }
         JsonNode found = client.get(path + list)

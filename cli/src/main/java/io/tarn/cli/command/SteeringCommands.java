@@ -84,6 +84,6 @@ final class SteeringCommands {
                 status,
                 () -> target.isJob()
                         ? Reports.status(target.name(), ApiClient.as(JobStatus.class, status))
-                        : WatchingCommands.describe(target, client.get(target.path())));
+                        : Reports.resource(target, client.get(target.path())));
     }
 }

@@ -33,8 +33,7 @@ final class TableCommands {
             @Mixin Client client,
             @Parameters(paramLabel = "NAMESPACE", arity = "0..1") @Nullable String namespace,
             @Mixin Paging paging) {
-        client.print(client.get(
-                paging.of(namespace == null ? "/namespaces" : ApiClient.path("namespaces", namespace) + "/tables")));
+        paging.print(client, namespace == null ? "/namespaces" : ApiClient.path("namespaces", namespace) + "/tables");
     }
 
     @Command(
@@ -47,7 +46,7 @@ final class TableCommands {
                     Part part,
             @Mixin Paging paging) {
         if (part != null) {
-            client.print(client.get(paging.of(path(table) + "/" + part.name().toLowerCase(Locale.ROOT))));
+            paging.print(client, path(table) + "/" + part.name().toLowerCase(Locale.ROOT));
             return;
         }
         JsonNode description = client.get(path(table));

@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tarn.cli.client.ApiClient;
-import io.tarn.cli.client.JsonText;
 import io.tarn.cli.client.Reports;
 import io.tarn.cli.client.Target;
 import java.util.LinkedHashMap;
@@ -45,15 +44,14 @@ final class WatchingCommands {
             description = "Shows what has happened to a job or load, newest first.",
             footer = "  tarn events shop --limit 10")
     static void events(@Mixin Client client, @Mixin Named named, @Mixin Paging paging) {
-        printEvents(
-                client, paging.of(named.among(client, List.of("jobs", "loads")).path() + "/events"));
+        paging.print(client, named.among(client, List.of("jobs", "loads")).path() + "/events", Reports::events);
     }
 
     @Command(
             description = "Shows what a job, layer or load has logged, newest first.",
             footer = "  tarn logs layers/revenue")
     static void logs(@Mixin Client client, @Mixin Named named, @Mixin Paging paging) {
-        printEvents(client, paging.of(named.among(client, Target.WORKERS).path() + "/logs"));
+        paging.print(client, named.among(client, Target.WORKERS).path() + "/logs", Reports::events);
     }
 
     @Command(
@@ -73,7 +71,7 @@ final class WatchingCommands {
         String list = target.isJob()
                 ? "/history?period=" + ApiClient.encoded(period)
                 : target.isLayer() ? "/refreshes" : "/runs";
-        client.print(client.get(paging.of(target.path() + list)));
+        paging.print(client, target.path() + list);
     }
 
     @Command(
@@ -81,22 +79,12 @@ final class WatchingCommands {
             description = "Shows the records that a load has set aside.",
             footer = "  tarn dead-letters clicks")
     static void deadLetters(@Mixin Client client, @Parameters(paramLabel = "LOAD") String load, @Mixin Paging paging) {
-        client.print(client.get(paging.of(ApiClient.path("loads", load) + "/dead-letters")));
-    }
-
-    static String describe(Target target, JsonNode resource) {
-        if (target.isJob()) {
-            return Reports.status(
-                    target.name(), ApiClient.as(ApiClient.Job.class, resource).status());
-        }
-        return target.isLayer()
-                ? Reports.layers(List.of(ApiClient.as(ApiClient.Layer.class, resource)))
-                : Reports.loads(List.of(ApiClient.as(ApiClient.Load.class, resource)));
+        paging.print(client, ApiClient.path("loads", load) + "/dead-letters");
     }
 
     private static List<JsonNode> showOne(Client client, Target target) {
         JsonNode resource = client.get(target.path());
-        client.print(resource, () -> describe(target, resource));
+        client.print(resource, () -> Reports.resource(target, resource));
         return List.of(resource);
     }
 
@@ -111,10 +99,5 @@ final class WatchingCommands {
                         .map(kind -> Reports.list(kind.getKey(), kind.getValue()))
                         .collect(joining("\n\n")));
         return all.values().stream().flatMap(JsonNode::valueStream).toList();
-    }
-
-    private static void printEvents(Client client, String path) {
-        JsonNode events = client.get(path);
-        client.print(events, () -> JsonText.table(events, List.of("at", "level", "table", "message")));
     }
 }

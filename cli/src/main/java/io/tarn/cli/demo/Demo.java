@@ -86,6 +86,7 @@ public final class Demo {
         compare(shop, api, ROWS, REVENUE);
         compareLevels(api);
 
+        String client = keepsRunning ? mysqlClient() : "";
         System.out.println(keepsRunning ? "The servers run until you press Ctrl-C:" : "The servers, which now stop:");
         System.out.println(server.addresses());
         System.out.println(Server.login(
@@ -96,13 +97,24 @@ public final class Demo {
         }
         if (keepsRunning) {
             System.out.println(new Accounts(api).invitation());
-            System.out.printf("""
+            System.out.printf(
+                    """
 
                     Try, in another terminal:
-                      mysql --defaults-file='%s' -e "UPDATE demo_db.users SET country = 'Iceland' WHERE id <= 100"
+                      %4$s --defaults-file=%1$s -e "UPDATE demo_db.users SET country = 'Iceland' WHERE id <= 100"
                       %3$s sql "SELECT country, count() FROM %2$s_demo_db.users GROUP BY country"
                       %3$s verify %2$s
-                    """, folder.resolve("mysql/client.cnf"), JOB, Terminal.command());
+                    """,
+                    Terminal.quoted(folder.resolve("mysql/client.cnf").toString()), JOB, Terminal.command(), client);
+        }
+    }
+
+    /** Few machines have one. Only the advice needs it, so the demo goes on if it cannot be installed. */
+    private static String mysqlClient() {
+        try {
+            return Terminal.quoted(Tool.MYSQL_CLIENT.folder().resolve("mysql").toString());
+        } catch (TarnException _) {
+            return "mysql";
         }
     }
 

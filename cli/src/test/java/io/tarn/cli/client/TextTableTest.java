@@ -7,6 +7,13 @@ import org.junit.jupiter.api.Test;
 
 class TextTableTest {
     @Test
+    void wideCharactersKeepColumnsInLine() {
+        assertThat(TextTable.of(List.of("table", "rows"), List.of(List.of("予約", "3")))
+                        .lines())
+                .containsExactly("table  rows", "予約   3");
+    }
+
+    @Test
     void controlCharactersCannotReachTheTerminal() {
         assertThat(TextTable.of(List.of("a", "b"), List.of(List.of("x\ny\033[2J", "1")))
                         .lines())

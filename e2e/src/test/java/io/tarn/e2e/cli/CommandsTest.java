@@ -159,6 +159,48 @@ class CommandsTest {
                         .json()
                         .findValuesAsText("path"))
                 .containsExactly(bucket.path() + "b/");
+        assertThat(cli.run("browse", name, bucket.path(), "--limit", "2").error())
+                .contains("--page 2");
+        assertThat(cli.run("browse", name, bucket.path(), "--limit", "2", "--page", "2")
+                        .error())
+                .isEmpty();
+    }
+
+    @Test
+    void aRefusalPointsToACommandAndNotToACall() {
+        assertThat(cli.run("verify", name).failed()).contains("`tarn list jobs` shows them");
+    }
+
+    @Test
+    void anEmptySecretRemovesTheStoredOne() {
+        String alert = "alerts: {%1$s: {type: webhook, url: 'http://127.0.0.1:1/', only: [job/%1$s], %2$s}}";
+        cli.apply(alert.formatted(name, "secret: sesame")).succeeded();
+        cli.apply(alert.formatted(name, "lag: 1m")).succeeded();
+        assertThat(cli.run("show", "alerts", name).succeeded()).contains("secret:");
+        cli.apply(alert.formatted(name, "secret: ''")).succeeded();
+        assertThat(cli.run("show", "alerts", name).succeeded()).doesNotContain("secret:");
+        cli.run("delete", "alerts", name).succeeded();
+    }
+
+    @Test
+    void theFileInTheHelpOfApplyLeadsToAGoldTable() {
+        shop.execute(
+                "CREATE TABLE orders (id INT PRIMARY KEY, status TEXT, total INT); INSERT INTO orders VALUES (1, 'new', 7)");
+        String help = cli.run("apply", "--help").succeeded();
+        cli.apply(help.substring(help.indexOf("  connections:"))
+                        .replace(
+                                "db.example.com",
+                                "127.0.0.1, port: " + shop.server().port())
+                        .replace("${SHOP_PASSWORD}", Mysql.PASSWORD)
+                        .replace("database: shop", "database: " + shop.name())
+                        .replace("copy_shop", name + "_" + shop.name())
+                        .replaceAll("\\b(shop|copy|sales)\\b", name))
+                .succeeded();
+        cli.run("sync", "jobs", name).succeeded();
+        cli.run("sync", "layers", name).succeeded();
+        assertThat(cli.value("SELECT revenue FROM gold." + name)).isEqualTo("7");
+        cli.run("delete", "layers", name, "--purge", "--yes").succeeded();
+        cli.run("delete", "jobs", name, "--purge", "--yes").succeeded();
     }
 
     @Test
