@@ -5,6 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.tarn.cli.client.TextTable;
 import io.tarn.e2e.rig.Rig;
 import io.tarn.e2e.rig.TarnProcess;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -35,26 +38,46 @@ final class CallTimes {
             "GET " + TABLE,
             "GET " + TABLE + "/files",
             "GET " + TABLE + "/snapshots",
-            "GET /audit");
+            "GET /audit",
+            "GET /openapi.json");
 
-    private static final List<List<String>> COMMANDS = List.of(
-            List.of("--help"),
-            List.of("status"),
-            List.of("sync", "iceberg_job"),
-            List.of("export"),
-            List.of("sql", "SELECT count() FROM iceberg_job_demo_db.orders"));
+    /** Each is split at spaces. */
+    private static final List<String> COMMANDS = List.of(
+            "--help",
+            "completion",
+            "status",
+            "status iceberg_job",
+            "list connections",
+            "show shop",
+            "export",
+            "events iceberg_job",
+            "logs iceberg_job",
+            "history iceberg_job",
+            "sync iceberg_job",
+            "refresh order_metrics",
+            "rollup order_metrics --by status",
+            "check shop",
+            "browse shop demo_db",
+            "tables",
+            "describe iceberg_job_demo_db.orders",
+            "login",
+            "api GET /me",
+            "verify iceberg_job",
+            "compare");
 
     private final Map<String, List<Double>> seconds = new LinkedHashMap<>();
 
-    String measure(int runs) {
+    String measure(int runs) throws IOException {
         for (int run = 0; run < runs; run++) {
             try (TarnProcess tarn = new TarnProcess(Rig.newFolder("demo")).throughScript()) {
                 time("tarn demo, to its end", () -> tarn.start("Try, in another terminal", "demo"));
                 Matcher firstSync = FIRST_SYNC.matcher(tarn.log());
                 assertThat(firstSync.find()).isTrue();
                 note("its first sync", Double.parseDouble(firstSync.group(1)));
+                Path exported = Files.writeString(
+                        tarn.home().resolve("all.yaml"), tarn.run("export").succeeded());
                 for (int repeat = 0; repeat < REPEATS; repeat++) {
-                    timeClients(tarn);
+                    timeClients(tarn, exported);
                 }
             }
         }
@@ -68,17 +91,23 @@ final class CallTimes {
                         .toList());
     }
 
-    private void timeClients(TarnProcess tarn) {
+    private void timeClients(TarnProcess tarn, Path exported) {
         var api = tarn.api();
         for (String call : CALLS) {
             String[] methodAndPath = call.split(" ", 2);
             time(call, () -> api.call(methodAndPath[0], methodAndPath[1], null));
         }
-        for (List<String> command : COMMANDS) {
-            time(
-                    "tarn " + command.getFirst(),
-                    () -> tarn.run(command.toArray(String[]::new)).succeeded());
+        for (String command : COMMANDS) {
+            time("tarn " + command, () -> tarn.run(command.split(" ")).succeeded());
         }
+        time(
+                "tarn sql",
+                () -> tarn.run("sql", "SELECT count() FROM iceberg_job_demo_db.orders")
+                        .succeeded());
+        time(
+                "tarn apply --dry-run",
+                () -> tarn.run("apply", "--dry-run", exported.toString()).succeeded());
+        time("tarn apply", () -> tarn.run("apply", exported.toString()).succeeded());
     }
 
     private void time(String call, Runnable work) {
