@@ -3,6 +3,7 @@ import { defineConfig } from "@playwright/test";
 
 export default defineConfig({
   testDir: "test",
+  testMatch: process.env.SPEC,
   outputDir: "target/playwright",
   timeout: 300_000,
   expect: { timeout: 20_000 },

@@ -1,6 +1,7 @@
 import "@mantine/core/styles.css";
 import "@mantine/charts/styles.css";
 import "@mantine/notifications/styles.css";
+import "./page.css";
 import { createTheme, MantineProvider } from "@mantine/core";
 import { ModalsProvider } from "@mantine/modals";
 import { Notifications } from "@mantine/notifications";
@@ -13,12 +14,19 @@ import { Shell } from "./session/Shell";
 
 const theme = createTheme({ primaryColor: "cyan", primaryShade: 8, defaultRadius: "md" });
 
+// Mantine's own dimmed text is too faint to read in either scheme.
+const colours = () => ({
+  variables: {},
+  light: { "--mantine-color-dimmed": "var(--mantine-color-gray-7)" },
+  dark: { "--mantine-color-dimmed": "var(--mantine-color-dark-1)" },
+});
+
 createRoot(document.getElementById("root") as HTMLElement).render(
-  <MantineProvider theme={theme} defaultColorScheme="auto">
+  <MantineProvider theme={theme} cssVariablesResolver={colours} defaultColorScheme="auto">
     <QueryClientProvider client={queries}>
       <Notifications />
       <HashRouter>
-        <ModalsProvider>
+        <ModalsProvider modalProps={{ closeButtonProps: { "aria-label": "Close" } }}>
           <Session>
             <Shell />
           </Session>

@@ -1,10 +1,11 @@
-import { expect, type Page, test } from "@playwright/test";
+import { expect, test } from "@playwright/test";
+import { choose, field, fill, go, look, open, press, setting } from "./steps";
 
-/** ConsoleTest starts the servers, and passes on where they are. */
-const setting = (name: string) => process.env[name] ?? "";
 const NAMESPACE = `copy_${setting("MYSQL_DATABASE")}`;
+const REVENUE = "sum(\n  total > 0 ? total : 0\n)";
 
 test("a new user gets from nothing to a verified lake with a gold table", async ({ page }) => {
+  const dialog = page.getByRole("dialog");
   const troubles: string[] = [];
   page.on("pageerror", (error) => troubles.push(error.message));
   page.on("console", (line) => /Content Security Policy/.test(line.text()) && troubles.push(line.text()));
@@ -35,6 +36,11 @@ test("a new user gets from nothing to a verified lake with a gold table", async 
     await fill(page, { Password: setting("MYSQL_PASSWORD") });
     await press(page, "Save and test");
     await look(page, "connection", "Remedy");
+    await go(page, "Edit");
+    await fill(page, { Password: "" });
+    await press(page, "Save");
+    await expect(page.getByRole("alert")).toContainText("using password: NO");
+    await press(page, "Cancel");
   });
 
   await test.step("start a partitioned job, watch it and verify it", async () => {
@@ -70,8 +76,10 @@ test("a new user gets from nothing to a verified lake with a gold table", async 
 
   await test.step("define a gold layer", async () => {
     await go(page, "New gold layer");
-    await fill(page, { Name: "sales", Table: "gold.sales", Measures: "orders: count()\nrevenue: sum(total)" });
-    await choose(page, "Dimensions", "status");
+    await fill(page, { Name: "sales", "Measures 1: name": "orders", "Measures 1: value": "count()" });
+    await press(page, "Add to Measures");
+    await fill(page, { "Measures 2: name": "revenue", "Measures 2: value": REVENUE });
+    await choose(page, "Dimensions", "`order status`");
     await press(page, "Preview");
     await look(page, "layer-form", "2500.00");
     await press(page, "Build");
@@ -80,12 +88,23 @@ test("a new user gets from nothing to a verified lake with a gold table", async 
     await open(page, "History");
     await look(page, "layer-history", "rebuild");
     await open(page, "Compare");
-    await look(page, "compare", "From gold, in");
+    await look(page, "compare", "The answers are the same.");
+  });
+
+  await test.step("edit the layer, whose measure of several lines stays whole", async () => {
+    await go(page, "Edit");
+    await fill(page, { "Measures 1: name": "placed_orders" });
+    await press(page, "Save");
+    await press(page, "Refresh now");
+    await expect(page.getByRole("columnheader", { name: "placed_orders" })).toBeVisible();
+    await go(page, "Edit");
+    await expect(field(page, "Measures 2: value")).toHaveValue(REVENUE);
+    await press(page, "Cancel");
   });
 
   await test.step("query it, with completion, a chart and a download", async () => {
     await go(page, "gold.sales");
-    await page.getByRole("textbox", { name: "SQL" }).fill("SELECT status, revenue FROM gold.sales ORDER BY ");
+    await page.getByRole("textbox", { name: "SQL" }).fill("SELECT `order status`, revenue FROM gold.sales ORDER BY ");
     await page.keyboard.type("reve");
     await page.getByRole("option", { name: "revenue" }).click();
     await page.keyboard.press("Control+Enter");
@@ -132,47 +151,35 @@ test("a new user gets from nothing to a verified lake with a gold table", async 
     await look(page, "alert-form", "job/copy");
   });
 
-  await test.step("deleting asks first", async () => {
+  await test.step("a reset shows what goes, and starts afresh", async () => {
+    await page.goto("/#/loads/hot");
+    await press(page, "Reset");
+    await expect(dialog.getByRole("row", { name: /hot.orders .*1,000/ })).toBeVisible();
+    await look(page, "reset", "will not come back");
+    await dialog.getByRole("button", { name: "Reset" }).click();
+    await expect(page.getByText("hot has been reset.")).toBeVisible();
+    await press(page, "Sync now");
+    await expect(page.getByRole("row", { name: /1,000/ })).toHaveCount(1);
+  });
+
+  await test.step("deleting asks first, and leaves the data unless told otherwise", async () => {
+    await press(page, "Delete");
+    await dialog.getByRole("button", { name: "Delete" }).click();
+    await look(page, "no-loads", "Start with New load");
     await page.goto("/#/layers/sales");
     await press(page, "Delete");
     await press(page, "Cancel");
-    await expect(page.getByRole("dialog")).toHaveCount(0);
+    await expect(dialog).toHaveCount(0);
     await press(page, "Delete");
-    await page.getByRole("dialog").getByRole("button", { name: "Delete" }).click();
+    await dialog.getByRole("checkbox", { name: "Remove its data too" }).check();
+    await look(page, "purge", "the data of 1 table");
+    await press(page, "Delete with its data");
     await look(page, "no-layers", "Start with New layer");
+    await page.goto("/#/browse/clickhouse/gold");
+    await expect(page.getByText("It has no tables.")).toBeVisible();
+    await page.goto("/#/browse/clickhouse/hot");
+    await expect(page.getByRole("row", { name: /^orders .*1,000/ })).toBeVisible();
   });
 
   expect(troubles).toEqual([]);
 });
-
-/** Waits for a text, and keeps a picture of the page for people to look at. */
-async function look(page: Page, picture: string, text: string) {
-  await expect(page.getByText(text).filter({ visible: true }).first()).toBeVisible();
-  await page.screenshot({ path: `target/screenshots/${picture}.png`, animations: "disabled", fullPage: true });
-}
-
-async function fill(page: Page, values: Record<string, string>) {
-  for (const [label, value] of Object.entries(values)) await field(page, label).fill(value);
-}
-
-async function choose(page: Page, label: string, option: string) {
-  await field(page, label).click();
-  await page.getByRole("option", { name: option, exact: true }).click();
-  await field(page, label).blur();
-}
-
-function field(page: Page, label: string) {
-  return page.getByLabel(new RegExp(`^${label}( \\*)?$`)).and(page.locator("input, textarea"));
-}
-
-function press(page: Page, name: string) {
-  return page.getByRole("button", { name, exact: true }).click();
-}
-
-function go(page: Page, name: string) {
-  return page.getByRole("link", { name, exact: true }).first().click();
-}
-
-function open(page: Page, name: string) {
-  return page.getByRole("tab", { name }).click();
-}

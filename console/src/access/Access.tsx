@@ -7,7 +7,7 @@ import type { Definition } from "../api/types";
 import { type Field, Fields } from "../form/Fields";
 import { time } from "../format";
 import { Action } from "../parts/Action";
-import { ListAt, type ListColumn } from "../parts/List";
+import { GROWING, ListAt, type ListColumn } from "../parts/List";
 import { Failure } from "../parts/Loaded";
 import { Page, Panels, Section } from "../parts/layout";
 
@@ -57,7 +57,7 @@ export function Access() {
           ),
           Audit: (
             <ListAt<AuditEntry>
-              url="/audit?limit=1000"
+              url={`/audit${GROWING}`}
               empty="Nothing has been changed yet."
               columns={[
                 ["Time", (entry) => time(entry.at)],

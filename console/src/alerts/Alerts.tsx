@@ -4,7 +4,7 @@ import type { Field } from "../form/Fields";
 import { type FormType, TypedFields } from "../form/TypedFields";
 import { time } from "../format";
 import { Action } from "../parts/Action";
-import { ListAt } from "../parts/List";
+import { GROWING, ListAt } from "../parts/List";
 import { Section } from "../parts/layout";
 import { DefinitionText, ResourceList, ResourcePage } from "../parts/ResourcePage";
 
@@ -71,7 +71,7 @@ export function Alerts() {
     >
       <Section title="Incidents">
         <ListAt<Incident>
-          url="/incidents"
+          url={`/incidents${GROWING}`}
           live
           empty="No alert has had anything to report."
           columns={[

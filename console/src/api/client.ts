@@ -32,8 +32,14 @@ export async function request(method: string, url: string, body?: unknown, signa
 }
 
 export async function call<T>(method: string, url: string, body?: unknown, signal?: AbortSignal): Promise<T> {
-  const text = await (await request(method, url, body, signal)).text();
-  return JSON.parse(text || "null", keepDigits);
+  return parsed(await request(method, url, body, signal));
+}
+
+/** One page of a list, and the URL of the next if there is one. */
+export async function page<T>(url: string, signal?: AbortSignal): Promise<{ items: T[]; next?: string }> {
+  const reply = await request("GET", url, undefined, signal);
+  const next = reply.headers.get("Link")?.match(/<\/api\/v1([^>]*)>; rel="next"/)?.[1];
+  return { items: await parsed(reply), next };
 }
 
 export function runSql(sql: string, signal?: AbortSignal, maxRows?: number): Promise<Rows> {
@@ -42,6 +48,10 @@ export function runSql(sql: string, signal?: AbortSignal, maxRows?: number): Pro
 
 export function quoteName(...parts: string[]): string {
   return parts.map((part) => (/^[A-Za-z_]\w*$/.test(part) ? part : `\`${part.replace(/[\\`]/g, "\\$&")}\``)).join(".");
+}
+
+async function parsed<T>(reply: Response): Promise<T> {
+  return JSON.parse((await reply.text()) || "null", keepDigits);
 }
 
 // JavaScript's numbers would round an integer above 2^53.

@@ -1,11 +1,15 @@
-import { QueryCache, QueryClient, useQuery } from "@tanstack/react-query";
-import { call, Problem, runSql } from "./client";
+import { QueryCache, QueryClient, useInfiniteQuery, useQuery } from "@tanstack/react-query";
+import { call, Problem, page } from "./client";
 import type { Connection, Me } from "./types";
 
 const LIVE_MILLIS = 2000;
 
 export const queries: QueryClient = new QueryClient({
-  defaultOptions: { queries: { retry: false, refetchOnWindowFocus: false } },
+  // Tarn may be in reach while the browser counts as offline.
+  defaultOptions: {
+    queries: { retry: false, refetchOnWindowFocus: false, networkMode: "always" },
+    mutations: { networkMode: "always" },
+  },
   queryCache: new QueryCache({
     onError: (failure, query) => {
       if (failure instanceof Problem && failure.status === 401 && query.queryKey[0] !== "/me") {
@@ -25,8 +29,16 @@ export function useGet<T>(url: string | undefined, { live = false } = {}) {
   });
 }
 
-export function useSql(sql: string) {
-  return useQuery({ queryKey: ["sql", sql], queryFn: ({ signal }) => runSql(sql, signal) });
+/** The entries of the pages that have been asked for so far. */
+export function useList<T>(url: string, { live = false } = {}) {
+  return useInfiniteQuery({
+    queryKey: ["list", url],
+    queryFn: ({ pageParam, signal }) => page<T>(pageParam, signal),
+    initialPageParam: url,
+    getNextPageParam: ({ next }) => next,
+    select: ({ pages }) => pages.flatMap(({ items }) => items),
+    refetchInterval: live && LIVE_MILLIS,
+  });
 }
 
 export function useIsAdmin(): boolean {

@@ -41,6 +41,14 @@ export interface Event {
 
 export type Connection = Resource<{ type: string; comment?: string }, Record<string, string[]>>;
 
+export interface HeldTable {
+  connection: string;
+  table: string;
+  removal: "whole_table" | "all_rows" | "own_rows";
+  rows?: number;
+  bytes?: number;
+}
+
 export interface Report {
   findings?: { check: string; outcome: string; detail: string; remedy?: string }[];
 }
@@ -116,7 +124,7 @@ export type Load = Resource<
     from: { connection: string; path?: string; topic?: string; table?: string };
     into: { connection: string; table: string };
   },
-  Health & { records: number; rows: number; dead_letters: number; behind?: number }
+  Health & { rows: number; dead_letters: number }
 >;
 
 export interface LoadRun {

@@ -1,22 +1,12 @@
 import { Breadcrumbs } from "@mantine/core";
 import { useParams } from "react-router";
 import { path, quoteName } from "../api/client";
-import { useConnections, useGet } from "../api/hooks";
-import type { Column, Rows } from "../api/types";
-import { bytes, count } from "../format";
-import { Columns, Grid, List, ListAt } from "../parts/List";
-import { Loaded } from "../parts/Loaded";
-import { Facts, Page, Panels, TextLink } from "../parts/layout";
-import { LakeTablePage } from "./LakeTablePage";
+import { useConnections } from "../api/hooks";
+import { List, ListAt } from "../parts/List";
+import { Page, TextLink } from "../parts/layout";
+import { ClickHouseTables, ClickHouseTableView } from "./ClickHouseTables";
+import { LakeTablePage, Writer } from "./LakeTablePage";
 import { Sample } from "./Sample";
-
-interface ClickHouseTable {
-  engine: string;
-  order_by: string;
-  rows?: number;
-  bytes?: number;
-  columns: Column[];
-}
 
 export function Browse() {
   const { connection, database, table } = useParams();
@@ -25,6 +15,7 @@ export function Browse() {
   const link = (name: string) => <TextLink to={pageOf(...steps, name)}>{name}</TextLink>;
   const connections = useConnections("iceberg", "clickhouse");
   const type = connections.typeOf(connection);
+  const isLake = connection === "lake";
   const databases = path`/connections/${connection ?? ""}/databases`;
   const tables = databases + path`/${database ?? ""}/tables`;
   return (
@@ -36,7 +27,7 @@ export function Browse() {
           </TextLink>
         ))}
       </Breadcrumbs>
-      {connection === "lake" && database && table ? (
+      {isLake && database && table ? (
         <LakeTablePage namespace={database} name={table} />
       ) : (
         <Page title={steps.at(-1) ?? "Browse"}>
@@ -57,12 +48,16 @@ export function Browse() {
               columns={[[type === "iceberg" ? "Namespace" : "Database", link]]}
             />
           )}
-          {database && !table && (
-            <ListAt<{ name: string }>
-              url={tables}
-              empty="It has no tables."
+          {database && !table && type === "clickhouse" && <ClickHouseTables url={tables} link={link} />}
+          {database && !table && type === "iceberg" && (
+            <ListAt<{ name: string; writer?: string }>
+              url={isLake ? path`/namespaces/${database}/tables` : tables}
+              empty="It has no tables. Jobs and silver layers make them."
               search={({ name }) => name}
-              columns={[["Table", ({ name }) => link(name)]]}
+              columns={[
+                ["Table", ({ name }) => link(name)],
+                [isLake && "Written by", ({ writer }) => isLake && <Writer of={writer} />],
+              ]}
             />
           )}
           {table && type === "clickhouse" && <ClickHouseTableView url={tables + path`/${table}`} />}
@@ -70,31 +65,5 @@ export function Browse() {
         </Page>
       )}
     </>
-  );
-}
-
-function ClickHouseTableView({ url }: { url: string }) {
-  const sample = useGet<Rows>(`${url}/rows?limit=25`);
-  return (
-    <Loaded query={useGet<ClickHouseTable>(url)}>
-      {(table) => (
-        <>
-          <Facts
-            of={{
-              Engine: table.engine,
-              "Sorted by": table.order_by || "–",
-              Rows: count(table.rows),
-              Size: bytes(table.bytes),
-            }}
-          />
-          <Panels
-            of={{
-              Rows: <Loaded query={sample}>{(rows) => <Grid of={rows} />}</Loaded>,
-              Schema: <Columns of={table.columns} />,
-            }}
-          />
-        </>
-      )}
-    </Loaded>
   );
 }

@@ -5,12 +5,11 @@ import { useGet } from "../api/hooks";
 import type { LakeTable } from "../api/types";
 import { bytes, count, time } from "../format";
 import { Action } from "../parts/Action";
-import { Columns, ListAt } from "../parts/List";
+import { Columns } from "../parts/Grid";
+import { GROWING, ListAt } from "../parts/List";
 import { Loaded } from "../parts/Loaded";
 import { Facts, FormLink, Page, Panels, sqlPage, TextLink } from "../parts/layout";
 import { Sample } from "./Sample";
-
-const MOST_LISTED = 10_000;
 
 interface Partition {
   partition: string;
@@ -51,7 +50,7 @@ export function LakeTablePage({ namespace, name }: { namespace: string; name: st
       </Action>
       <Action
         url={`${url}/purge`}
-        warning="Deleted rows and dropped columns are removed for good, and time travel no longer reaches before now."
+        warning={`Deleted rows and dropped columns of ${table} are removed for good, and time travel no longer reaches before now. Its present rows stay.`}
         done="The table is purged."
       >
         Purge
@@ -69,11 +68,7 @@ export function LakeTablePage({ namespace, name }: { namespace: string; name: st
                 Size: bytes(health.bytes),
                 Files: `${count(health.data_files)} data, ${count(health.delete_files)} delete`,
                 "Deleted rows": `${(100 * health.delete_ratio).toFixed(1)}%`,
-                "Written by": writer ? (
-                  <TextLink to={`/${writer.replace("/", "s/")}`}>{writer}</TextLink>
-                ) : (
-                  "another engine"
-                ),
+                "Written by": <Writer of={writer} />,
                 Partition: partition || "none",
                 "Last commit": time(health.last_commit_at),
                 "Last compaction": time(health.last_compaction_at),
@@ -95,10 +90,15 @@ export function LakeTablePage({ namespace, name }: { namespace: string; name: st
   );
 }
 
+/** The API names one as `job/NAME` or `layer/NAME`. */
+export function Writer({ of }: { of?: string }) {
+  return of ? <TextLink to={`/${of.replace("/", "s/")}`}>{of}</TextLink> : "another engine";
+}
+
 function Partitions({ url }: { url: string }) {
   return (
     <ListAt<Partition>
-      url={`${url}/partitions?limit=${MOST_LISTED}`}
+      url={`${url}/partitions${GROWING}`}
       empty="The table has no rows."
       columns={[
         ["Partition", (each) => each.partition || "none"],
@@ -114,7 +114,7 @@ function Partitions({ url }: { url: string }) {
 function Files({ url }: { url: string }) {
   return (
     <ListAt<File>
-      url={`${url}/files?limit=${MOST_LISTED}`}
+      url={`${url}/files${GROWING}`}
       empty="The table has no files."
       columns={[
         ["File", (file) => <span title={file.path}>{file.path.split("/").at(-1)}</span>],
@@ -130,7 +130,7 @@ function Files({ url }: { url: string }) {
 function Snapshots({ url, table }: { url: string; table: string }) {
   return (
     <ListAt<Snapshot>
-      url={`${url}/snapshots?limit=${MOST_LISTED}`}
+      url={`${url}/snapshots${GROWING}`}
       empty="The table has no snapshots."
       columns={[
         ["Committed", (snapshot) => time(snapshot.committed_at)],

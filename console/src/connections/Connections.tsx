@@ -18,12 +18,16 @@ export function Connections() {
       empty="Start with New connection."
       columns={[
         ["Type", ({ definition }) => CONNECTION_TYPES[definition.type]?.label],
-        ["Address", ({ definition: d }) => String(d.host ?? d.url ?? d.brokers ?? d.uri ?? d.endpoint ?? "")],
+        ["Address", addressOf],
         ["Used by", ({ status }) => Object.values(status).flat().join(", ")],
         ["Comment", ({ definition }) => definition.comment],
       ]}
     />
   );
+}
+
+export function addressOf({ definition: { host, port, url, brokers, uri, endpoint } }: Connection): string {
+  return String(host ? `${host}:${port}` : (url ?? brokers ?? uri ?? endpoint ?? ""));
 }
 
 export function ConnectionPage() {

@@ -1,12 +1,13 @@
 import { Button, Group, Stack, TextInput } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useRef, useState } from "react";
 import { useLocation, useNavigate, useParams } from "react-router";
 import { call, Problem, path } from "../api/client";
 import { queries, useGet } from "../api/hooks";
 import type { Definition, Resource } from "../api/types";
 import { Failure, Loaded } from "../parts/Loaded";
 import { Page, Section } from "../parts/layout";
+import { withClearedSecrets } from "./draft";
 import type { Editing } from "./Fields";
 
 interface Props {
@@ -15,6 +16,8 @@ interface Props {
   start: Definition;
   submit?: string;
   children: (editing: Editing, isNew: boolean) => ReactNode;
+  /** Values for what the draft leaves out. */
+  defaults?: (draft: Definition, name: string) => Definition;
   /** Shows what the draft would do, and changes nothing. */
   preview?: (draft: Definition, url: string) => Promise<ReactNode>;
 }
@@ -37,19 +40,23 @@ export function DefinitionForm(props: Props) {
   );
 }
 
-function Form({ kind, start, submit, children, preview, existing }: Props & { existing?: string }) {
+function Form({ kind, start, submit, children, defaults, preview, existing }: Props & { existing?: string }) {
   const navigate = useNavigate();
-  const [name, setName] = useState(existing ?? "");
+  // Not state, so that typing it does not redraw a long list of tables.
+  const nameInput = useRef<HTMLInputElement>(null);
   const [draft, setDraft] = useState(start);
-  const url = path`/${kind}s/${name || "preview"}`;
-  const previewing = useMutation({ mutationFn: async () => preview?.(draft, url) });
+  const nameNow = () => existing ?? (nameInput.current?.value || "preview");
+  const urlNow = () => path`/${kind}s/${nameNow()}`;
+  const previewing = useMutation({ mutationFn: async () => preview?.(draft, urlNow()) });
   const saving = useMutation({
     mutationFn: async () => {
+      const [name, url] = [nameNow(), urlNow()];
       if (!existing)
         await requireUnused(url, `a ${kind} named '${name}' exists already. Choose another name, or edit it.`);
-      return call("PUT", url, draft);
+      await call("PUT", url, { ...defaults?.(draft, name), ...withClearedSecrets(draft, start) });
+      return url;
     },
-    onSuccess: () => {
+    onSuccess: (url) => {
       queries.invalidateQueries();
       navigate(url);
     },
@@ -74,36 +81,45 @@ function Form({ kind, start, submit, children, preview, existing }: Props & { ex
             required
             autoFocus
             maw={482}
-            value={name}
-            onChange={(event) => setName(event.target.value)}
+            ref={nameInput}
           />
         )}
         {children({ draft, onChange }, !existing)}
-        <Failure error={saving.error ?? previewing.error} />
-        <Group>
-          <Button type="submit" loading={saving.isPending}>
-            {(!existing && submit) || "Save"}
-          </Button>
-          {preview && (
-            <Button
-              variant="default"
-              loading={previewing.isPending}
-              onClick={() => {
-                saving.reset();
-                previewing.mutate();
-              }}
-            >
-              Preview
+        {previewing.data && (
+          <div ref={reveal}>
+            <Section title="Preview">{previewing.data}</Section>
+          </div>
+        )}
+        <Stack pos="sticky" bottom={0} py="sm" bg="var(--mantine-color-body)" style={{ zIndex: 3 }}>
+          <Failure error={saving.error ?? previewing.error} />
+          <Group>
+            <Button type="submit" loading={saving.isPending}>
+              {(!existing && submit) || "Save"}
             </Button>
-          )}
-          <Button variant="subtle" onClick={() => navigate(existing ? url : `/${kind}s`)}>
-            Cancel
-          </Button>
-        </Group>
-        {previewing.data && <Section title="Preview">{previewing.data}</Section>}
+            {preview && (
+              <Button
+                variant="default"
+                loading={previewing.isPending}
+                onClick={() => {
+                  saving.reset();
+                  previewing.mutate();
+                }}
+              >
+                Preview
+              </Button>
+            )}
+            <Button variant="subtle" onClick={() => navigate(existing ? urlNow() : `/${kind}s`)}>
+              Cancel
+            </Button>
+          </Group>
+        </Stack>
       </Stack>
     </form>
   );
+}
+
+function reveal(element: HTMLElement | null) {
+  element?.scrollIntoView({ block: "center" });
 }
 
 // A PUT would replace what has the name.

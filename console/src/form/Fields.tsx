@@ -11,13 +11,15 @@ import {
   Textarea,
   TextInput,
 } from "@mantine/core";
-import { lazy, Suspense, useState } from "react";
+import { lazy, Suspense } from "react";
 import type { Definition } from "../api/types";
 import { Waiting } from "../parts/Loaded";
 import { valueAt, withValue } from "./draft";
+import { PairsInput } from "./PairsInput";
 
 const SqlInput = lazy(() => import("../parts/SqlInput"));
 const MOST_OFFERED = 100;
+const MOST_UNSEARCHED = 10;
 
 export interface Field {
   /** Where the value lies in the definition, such as `from.path`. */
@@ -83,16 +85,25 @@ function FieldInput({ field, value, set }: InputProps) {
     case "choice": {
       // What is stored stays a choice, even while its server does not list it.
       const choices = text && !data?.includes(text) ? [text, ...(data ?? [])] : data;
-      return <Select {...common} data={choices} value={text || null} onChange={set} allowDeselect={!required} />;
+      return (
+        <Select
+          {...common}
+          data={choices}
+          value={text || null}
+          onChange={set}
+          allowDeselect={!required}
+          searchable={choices && choices.length > MOST_UNSEARCHED}
+        />
+      );
     }
     case "choices":
       return <MultiSelect {...common} data={data} value={texts} onChange={set} searchable limit={MOST_OFFERED} />;
     case "list":
       return <TagsInput {...common} data={data} value={texts} onChange={set} splitChars={[]} limit={MOST_OFFERED} />;
     case "lines":
-      return <Textarea {...typed} autosize minRows={2} maxRows={8} />;
+      return <Textarea {...typed} autosize minRows={1} maxRows={8} />;
     case "pairs":
-      return <PairsInput field={field} value={value} set={set} />;
+      return <PairsInput {...{ label, description, required }} example={field.hint} value={value} set={set} />;
     case "sql":
       return (
         <Input.Wrapper label={label} description={description} required={required} labelElement="div">
@@ -110,39 +121,10 @@ function FieldInput({ field, value, set }: InputProps) {
   }
 }
 
-/** A map, typed as lines of `name: value`. */
-function PairsInput({ field, value, set }: InputProps) {
-  const [text, setText] = useState(
-    Object.entries(value ?? {})
-      .map((pair) => pair.join(": "))
-      .join("\n"),
-  );
-  const change = (typed: string) => {
-    setText(typed);
-    const lines = typed.split("\n").filter((line) => line.trim());
-    const pairs = lines
-      .map((line) => line.split(":"))
-      .map(([name = "", ...rest]) => [name.trim(), rest.join(":").trim()]);
-    set(Object.fromEntries(pairs));
-  };
-  return (
-    <Textarea
-      label={field.label}
-      description={field.help ?? "One on each line, as name: value"}
-      placeholder={field.hint}
-      required={field.required}
-      value={text}
-      onChange={(event) => change(event.target.value)}
-      autosize
-      minRows={3}
-      styles={{ input: { fontFamily: "var(--mantine-font-family-monospace)" } }}
-    />
-  );
-}
-
 export function MoreFields({ title = "More options", ...props }: Editing & { of: Field[]; title?: string }) {
   return props.of.length ? (
-    <details>
+    // The browser cannot point to a faulty field that is hidden.
+    <details onInvalidCapture={({ currentTarget }) => currentTarget.setAttribute("open", "")}>
       <summary style={{ cursor: "pointer", marginBottom: 8 }}>{title}</summary>
       <Fields {...props} />
     </details>

@@ -1,5 +1,7 @@
 import type { Definition } from "../api/types";
 
+const MASK = "********";
+
 /** The value under a key such as `from.path`. */
 export function valueAt(draft: Definition, key: string): unknown {
   return key.split(".").reduce<unknown>((part, step) => (part as Definition | undefined)?.[step], draft);
@@ -16,6 +18,12 @@ export function withValue(draft: Definition, steps: string[], value: unknown): D
 
 export function without(draft: Definition, keys: string[]): Definition {
   return keys.reduce((rest, key) => withValue(rest, key.split("."), undefined), draft);
+}
+
+/** The API keeps a secret that an edit leaves out, and removes one that is empty. */
+export function withClearedSecrets(draft: Definition, stored: Definition): Definition {
+  const secrets = Object.keys(stored).filter((key) => stored[key] === MASK);
+  return { ...Object.fromEntries(secrets.map((key) => [key, ""])), ...draft };
 }
 
 function isEmpty(value: unknown): boolean {

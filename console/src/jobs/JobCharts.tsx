@@ -25,17 +25,19 @@ export default function JobCharts({ url }: { url: string }) {
       {CHARTS.map(({ title, format, series }) => (
         <Section key={title} title={title}>
           {points.length < 2 ? (
-            <Text size="sm" c="dimmed" h={150}>
+            <Text size="sm" c="dimmed" h={170}>
               The chart starts after a few seconds of running.
             </Text>
           ) : (
             <LineChart
-              h={150}
+              h={170}
               data={points}
               dataKey="at"
               series={series}
               valueFormatter={format}
               withDots={false}
+              withLegend
+              legendProps={{ height: 24 }}
               curveType="linear"
               xAxisProps={{ minTickGap: 40 }}
             />

@@ -11,13 +11,13 @@ import { Failure } from "../parts/Loaded";
 import { TextLink } from "../parts/layout";
 import { TablePicker } from "./TablePicker";
 
-const MODE: Field = {
-  key: "mode",
-  label: "Mode",
-  kind: "choice",
-  hint: "snapshot_then_stream",
-  options: ["snapshot_then_stream", "stream_only", "full_refresh", "append"],
+const MODES: Record<string, string> = {
+  snapshot_then_stream: "Copies the rows that are there, then follows every change",
+  stream_only: "Follows changes, without copying the rows that are there",
+  full_refresh: "Copies all rows again at each sync, and needs no binlog",
+  append: "Keeps each change as a row of its own",
 };
+const USUAL_MODE = "snapshot_then_stream";
 
 const MORE: Field[] = [
   { key: "commit_interval", label: "Commit interval", hint: "5s" },
@@ -107,7 +107,14 @@ function JobFields({ draft, onChange }: Editing) {
             ? { key: "databases", label: "Databases", kind: "choices", options: databases.data }
             : { key: "database", label: "Database", kind: "choice", required: true, options: databases.data },
           { key: "destination", label: "Destination", kind: "choice", required: true, options: destinations.names },
-          MODE,
+          {
+            key: "mode",
+            label: "Mode",
+            kind: "choice",
+            hint: USUAL_MODE,
+            help: MODES[String(draft.mode ?? USUAL_MODE)],
+            options: Object.keys(MODES),
+          },
         ]}
       />
       <Failure error={databases.error} />

@@ -3,9 +3,10 @@ import { modals } from "@mantine/modals";
 import { lazy, useRef } from "react";
 import { path } from "../api/client";
 import type { Job, JobTable, Verification } from "../api/types";
-import { count, duration, time } from "../format";
+import { count, duration, plural, time } from "../format";
 import { Action } from "../parts/Action";
-import { Events, List } from "../parts/List";
+import { Events } from "../parts/Events";
+import { List } from "../parts/List";
 import { Facts, FormLink, Panels, Section, State, TextLink } from "../parts/layout";
 import { DefinitionText, ResourcePage } from "../parts/ResourcePage";
 import { sourceOf } from "./Jobs";
@@ -17,7 +18,7 @@ export function JobPage() {
   return (
     <ResourcePage<Job>
       kind="job"
-      deleting="The job stops, and its tables are no longer kept current. They keep their rows."
+      deleting="The job stops, and its tables are no longer kept current."
       actions={({ name }, url) => (
         <>
           <Action url={`${url}/sync`} done="The destination has all that MySQL had.">
@@ -72,16 +73,16 @@ export function JobPage() {
 
 function SnapshotProgress({ tables }: { tables: JobTable[] }) {
   const read = tables.reduce((sum, table) => sum + table.snapshot_rows, 0);
-  const left = tables
-    .filter(({ state }) => state === "loading")
-    .reduce((sum, table) => sum + Math.max(0, (table.estimated_rows ?? 0) - table.snapshot_rows), 0);
+  const loading = tables.filter(({ state }) => state === "loading");
+  const left = loading.reduce((sum, table) => sum + Math.max(0, (table.estimated_rows ?? 0) - table.snapshot_rows), 0);
   const first = useRef({ read, at: Date.now() }).current;
   const secondsPerRow = (Date.now() - first.at) / 1000 / (read - first.read);
   return (
     <Section title="Snapshot">
       <Progress aria-label="Snapshot" value={(100 * read) / Math.max(1, read + left)} animated size="lg" />
       <Text size="sm" c="dimmed">
-        {count(read)} of about {count(read + left)} rows
+        {count(read)} of about {count(read + left)} rows read, {count(tables.length - loading.length)} of{" "}
+        {plural(tables.length, "table")} done
         {read > first.read && left > 0 && `, about ${duration(left * secondsPerRow)} left`}
       </Text>
     </Section>
@@ -91,8 +92,10 @@ function SnapshotProgress({ tables }: { tables: JobTable[] }) {
 function Tables({ job, url }: { job: Job; url: string }) {
   return (
     <List
-      items={Object.entries(job.status.tables ?? {})}
-      search={([name]) => name}
+      items={Object.entries(job.status.tables ?? {}).sort(
+        ([, a], [, b]) => Number(a.state === "current") - Number(b.state === "current"),
+      )}
+      search={([name, { state, reason }]) => `${name} ${state} ${reason ?? ""}`}
       empty="The job has no tables yet. They show here as it finds them."
       columns={[
         ["Table", ([name]) => name],

@@ -17,7 +17,7 @@ export function VerificationReport({ first, url }: { first: Verification; url: s
         {!found.equal && found.repaired && " It has been repaired."}
       </Alert>
       <List
-        items={Object.entries(found.tables)}
+        items={Object.entries(found.tables).sort(([, a], [, b]) => Number(isWrong(b)) - Number(isWrong(a)))}
         empty="The job has no tables."
         columns={[
           ["Table", ([name]) => name],
@@ -44,4 +44,8 @@ export function VerificationReport({ first, url }: { first: Verification; url: s
       )}
     </Stack>
   );
+}
+
+function isWrong({ differing, problem }: Verification["tables"][string]): boolean {
+  return differing > 0 || problem !== undefined;
 }

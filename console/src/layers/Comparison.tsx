@@ -1,15 +1,18 @@
-import { Select, SimpleGrid } from "@mantine/core";
+import { Alert, Select, SimpleGrid } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { useGet } from "../api/hooks";
-import type { Question } from "../api/types";
-import { duration } from "../format";
-import { Grid } from "../parts/List";
+import type { Question, Rows } from "../api/types";
+import { cellText, duration } from "../format";
+import { Grid } from "../parts/Grid";
 import { Loaded } from "../parts/Loaded";
 import { Section } from "../parts/layout";
 import { timedSql } from "../sql/timedSql";
 
 const LEVELS = ["raw", "silver", "gold"] as const;
+
+/** Sums of floats depend on the order in which they are added. */
+const FLOAT_TOLERANCE = 1e-9;
 
 /** One question, asked of the raw tables, silver and gold. */
 export function Comparison({ url }: { url: string }) {
@@ -53,16 +56,37 @@ function Answers({ question }: { question: Question }) {
   return (
     <Loaded query={answers}>
       {(all) => (
-        <SimpleGrid cols={{ base: 1, md: all.length }}>
-          {all.map(({ level, seconds, result }) => (
-            <Section key={level} title={`From ${level}, in ${duration(seconds)}`}>
-              <Grid of={result} />
-            </Section>
-          ))}
-        </SimpleGrid>
+        <>
+          {agree(all.map(({ result }) => result)) ? (
+            <Alert color="green">The answers are the same.</Alert>
+          ) : (
+            <Alert color="orange">
+              The answers differ. If the source is changing, the layer may be a commit behind: press Refresh now.
+            </Alert>
+          )}
+          <SimpleGrid cols={{ base: 1, md: all.length }}>
+            {all.map(({ level, seconds, result }) => (
+              <Section key={level} title={`From ${level}, in ${duration(seconds)}`}>
+                <Grid of={result} />
+              </Section>
+            ))}
+          </SimpleGrid>
+        </>
       )}
     </Loaded>
   );
+}
+
+function agree([first, ...others]: Rows[]): boolean {
+  const expected = first?.rows.flat() ?? [];
+  const isFloat = (place: number) => first?.columns[place % first.columns.length]?.type.includes("Float");
+  const same = (cell: unknown, place: number) => {
+    const wanted = expected[place];
+    return isFloat(place) && typeof cell === "number" && typeof wanted === "number"
+      ? Math.abs(cell - wanted) <= FLOAT_TOLERANCE * Math.abs(wanted)
+      : cellText(cell) === cellText(wanted);
+  };
+  return others.map(({ rows }) => rows.flat()).every((cells) => cells.length === expected.length && cells.every(same));
 }
 
 function titleOf({ by }: Question): string {

@@ -5,7 +5,7 @@ import type { Definition } from "../api/types";
 import { DefinitionForm } from "../form/DefinitionForm";
 import { without } from "../form/draft";
 import { type Editing, type Field, Fields, MoreFields } from "../form/Fields";
-import { Grid } from "../parts/List";
+import { Grid } from "../parts/Grid";
 import { useColumns, useTables } from "../sql/completions";
 
 const PREVIEWED_ROWS = 20;
@@ -24,6 +24,8 @@ const SILVER: Field[] = [
   { key: "partition", label: "Partition", hint: "/{order_month, identity}" },
 ];
 
+const RETENTION: Field = { key: "retention", label: "Time travel reaches back", hint: "7d" };
+
 const STORAGE: Field[] = [
   { key: "order_by", label: "ORDER BY", kind: "list" },
   { key: "partition_by", label: "PARTITION BY" },
@@ -32,7 +34,7 @@ const STORAGE: Field[] = [
 
 export function LayerForm() {
   return (
-    <DefinitionForm kind="layer" start={{ kind: "gold" }} submit="Build" preview={preview}>
+    <DefinitionForm kind="layer" start={{ kind: "gold" }} submit="Build" defaults={defaults} preview={preview}>
       {(editing) => <LayerFields {...editing} />}
     </DefinitionForm>
   );
@@ -43,23 +45,37 @@ function LayerFields({ draft, onChange }: Editing) {
   const tables = useTables();
   const columns = useColumns(String(draft.from ?? ""));
   const isSilver = shape === "silver";
-  const table: Field = {
-    key: "table",
-    label: "Table",
-    required: true,
-    hint: isSilver ? "silver.orders" : "gold.order_metrics",
-  };
+  const table: Field = { key: "table", label: "Table", hint: `${draft.kind}.NAME` };
   const measures: Field[] = [
-    { key: "from", label: "From", required: true, options: tables.map((parts) => parts.join(".")) },
-    { key: "dimensions", label: "Dimensions", kind: "list", options: columns },
-    { key: "where", label: "WHERE", hint: "all rows" },
-    { key: "measures", label: "Measures", kind: "pairs", required: true, hint: "orders: count()\nrevenue: sum(total)" },
+    { key: "from", label: "From", required: true, options: tables },
+    {
+      key: "dimensions",
+      label: "Dimensions",
+      kind: "list",
+      help: "Columns to group by, or such as toStartOfMonth(placed) AS month",
+      options: columns.map((name) => quoteName(name)),
+    },
+    { key: "where", label: "WHERE", kind: "lines", hint: "all rows" },
+    {
+      key: "measures",
+      label: "Measures",
+      kind: "pairs",
+      required: true,
+      help: "Each is a name, and an expression over aggregates",
+      hint: "revenue: sum(total)",
+    },
   ];
   const reshape = (next: string) => {
-    const unfit = [...(next === "measures" ? [SQL] : measures), ...(next === "silver" ? STORAGE : SILVER)];
+    const unfit = [
+      ...(next === "measures" ? [SQL] : measures),
+      ...(next === "silver" ? STORAGE : [...SILVER, RETENTION]),
+    ];
     setShape(next);
     onChange({
-      ...without(draft, [...unfit.map(({ key }) => key), "retention"]),
+      ...without(
+        draft,
+        unfit.map(({ key }) => key),
+      ),
       kind: next === "silver" ? next : "gold",
     });
   };
@@ -68,9 +84,13 @@ function LayerFields({ draft, onChange }: Editing) {
     <>
       <SegmentedControl aria-label="Kind" data={SHAPES} value={shape} onChange={reshape} />
       <Fields of={[table, ...(shape === "measures" ? measures : [SQL]), ...(isSilver ? SILVER : [])]} {...editing} />
-      <MoreFields of={[REFRESH, ...(isSilver ? [] : STORAGE)]} {...editing} />
+      <MoreFields of={[REFRESH, ...(isSilver ? [RETENTION] : STORAGE)]} {...editing} />
     </>
   );
+}
+
+function defaults(draft: Definition, name: string): Definition {
+  return { table: `${draft.kind}.${name.replaceAll("-", "_")}` };
 }
 
 async function preview(draft: Definition) {
@@ -90,6 +110,6 @@ function selectOf(draft: Definition): string {
     dimensions?: string[];
     measures?: Record<string, string>;
   };
-  const columns = [...dimensions, ...Object.entries(measures).map(([name, sql]) => `${sql} AS ${quoteName(name)}`)];
-  return `SELECT ${columns.join(", ")} FROM (SELECT * FROM ${from} WHERE ${where}) GROUP BY ALL ORDER BY ALL`;
+  const columns = [...dimensions, ...Object.entries(measures).map(([name, sql]) => `${sql}\nAS ${quoteName(name)}`)];
+  return `SELECT ${columns.join(", ")} FROM (SELECT * FROM ${from} WHERE ${where}\n) GROUP BY ALL ORDER BY ALL`;
 }

@@ -3,7 +3,8 @@ import type { Layer, Refresh } from "../api/types";
 import { Sample } from "../browse/Sample";
 import { count, duration, time } from "../format";
 import { Action } from "../parts/Action";
-import { Events, List, ListAt, Unbroken } from "../parts/List";
+import { Events } from "../parts/Events";
+import { List, ListAt, Unbroken } from "../parts/List";
 import { Facts, Panels, sqlPage, TextLink } from "../parts/layout";
 import { DefinitionText, HEALTH_COLUMNS, ResourceList, ResourcePage } from "../parts/ResourcePage";
 import { Comparison } from "./Comparison";
@@ -28,7 +29,7 @@ export function LayerPage() {
   return (
     <ResourcePage<Layer>
       kind="layer"
-      deleting="The layer stops, and its table is no longer kept current. It keeps its rows."
+      deleting="The layer stops, and its table is no longer kept current."
       actions={(_, url) => (
         <>
           <Action url={`${url}/refresh`} done="The layer reflects its inputs.">
@@ -59,7 +60,7 @@ export function LayerPage() {
           />
           <Panels
             of={{
-              Rows: <Sample key={status.last_refresh ? "built" : "unbuilt"} table={definition.table} />,
+              Rows: <Sample table={definition.table} version={status.last_refresh?.at} />,
               History: <History url={url} />,
               Inputs: (
                 <List

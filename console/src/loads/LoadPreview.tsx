@@ -1,6 +1,7 @@
 import { Code } from "@mantine/core";
 import type { BadRecord, Preview } from "../api/types";
-import { Columns, Grid, List, type ListColumn, Unbroken } from "../parts/List";
+import { Columns, Grid } from "../parts/Grid";
+import { List, type ListColumn, Unbroken } from "../parts/List";
 import { Panels } from "../parts/layout";
 
 export const BAD_RECORD_COLUMNS: ListColumn<BadRecord>[] = [

@@ -2,7 +2,8 @@ import { path } from "../api/client";
 import type { Load, LoadRun } from "../api/types";
 import { count, duration, time } from "../format";
 import { Action } from "../parts/Action";
-import { Events, ListAt, Unbroken } from "../parts/List";
+import { Events } from "../parts/Events";
+import { GROWING, ListAt, Unbroken } from "../parts/List";
 import { Facts, Panels, TextLink } from "../parts/layout";
 import { DefinitionText, HEALTH_COLUMNS, ResourceList, ResourcePage } from "../parts/ResourcePage";
 import { BAD_RECORD_COLUMNS } from "./LoadPreview";
@@ -27,7 +28,7 @@ export function LoadPage() {
   return (
     <ResourcePage<Load>
       kind="load"
-      deleting="The load stops. Its table keeps its rows."
+      deleting="The load stops, and its table gets no more rows."
       actions={({ status }, url) => (
         <>
           <Action url={`${url}/sync`} done="The table has all that the source had.">
@@ -55,7 +56,7 @@ export function LoadPage() {
             of={{
               History: (
                 <ListAt<LoadRun>
-                  url={`${url}/runs`}
+                  url={`${url}/runs${GROWING}`}
                   live
                   empty="Nothing has been loaded yet. A run shows here once the source has something new."
                   columns={[
@@ -71,12 +72,13 @@ export function LoadPage() {
               ),
               "Dead letters": (
                 <ListAt
-                  url={`${url}/dead-letters`}
+                  url={`${url}/dead-letters${GROWING}`}
                   columns={BAD_RECORD_COLUMNS}
                   empty="No record has been set aside."
                 />
               ),
               Events: <Events url={`${url}/events`} />,
+              Logs: <Events url={`${url}/logs`} />,
               Definition: <DefinitionText of={load.definition} />,
             }}
           />

@@ -19,6 +19,7 @@ const MORE: Record<string, Field[]> = {
     { key: "from.encoding", label: "Encoding", hint: "UTF-8" },
     { key: "from.delimiter", label: "Delimiter" },
     { key: "from.skip_lines", label: "Lines above the header", kind: "number" },
+    { key: "from.allow_missing_columns", label: "Read a column that a file lacks as NULL", kind: "switch" },
     COLUMNS,
   ],
   kafka: [{ key: "from.skip_tombstones", label: "Skip tombstones", kind: "switch" }, COLUMNS],
@@ -35,7 +36,7 @@ export function SourceFields({ types, draft, onChange }: Editing & { types: stri
   const type = connections.typeOf(connection) ?? "";
   const listing = { s3: "buckets", kafka: "topics" }[type];
   const contents = useGet<string[]>(listing && path`/connections/${connection}/${listing}`).data ?? [];
-  const lakeTables = useTables().map((parts) => parts.join("."));
+  const lakeTables = useTables();
   const places: Record<string, Field[]> = {
     s3: [
       { key: "from.path", label: "Path", required: true, options: contents.map((bucket) => `s3://${bucket}/`) },

@@ -1,7 +1,7 @@
 import { Box, Group, Paper, Stepper, Text } from "@mantine/core";
 import { Link } from "react-router";
-import { useConnections, useGet } from "../api/hooks";
-import type { Job, Layer, Load } from "../api/types";
+import { useGet } from "../api/hooks";
+import type { Connection, Job, Layer, Load } from "../api/types";
 import { duration } from "../format";
 import { Failure, Loaded } from "../parts/Loaded";
 import { FormLink, Page, Section, State, TextLink } from "../parts/layout";
@@ -23,13 +23,14 @@ export function Overview() {
   const jobs = useGet<Job[]>("/jobs", { live: true });
   const layers = useGet<Layer[]>("/layers", { live: true });
   const loads = useGet<Load[]>("/loads", { live: true });
-  const hasSource = useConnections("mysql").names.length > 0;
+  const connections = useGet<Connection[]>("/connections").data ?? [];
+  const hasSource = connections.some(({ definition }) => definition.type === "mysql");
   return (
     <Page title="Overview">
       <Failure error={jobs.error ? null : (layers.error ?? loads.error)} />
       <Loaded query={jobs}>
         {(all) => {
-          const stages = place(stagesOf(all, layers.data ?? [], loads.data ?? []));
+          const stages = place(stagesOf(all, layers.data ?? [], loads.data ?? [], connections));
           return (
             <>
               {stages.length > 0 && <Drawing stages={stages} />}

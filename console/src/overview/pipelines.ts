@@ -1,5 +1,6 @@
 import { path } from "../api/client";
-import type { Health, Job, Layer, Load } from "../api/types";
+import type { Connection, Health, Job, Layer, Load } from "../api/types";
+import { addressOf } from "../connections/Connections";
 import { plural } from "../format";
 
 export interface Stage {
@@ -18,12 +19,13 @@ export interface PlacedStage extends Stage {
 }
 
 /** Every job, layer and load, with the sources they start from and the stages that each reads. */
-export function stagesOf(jobs: Job[], layers: Layer[], loads: Load[]): Stage[] {
+export function stagesOf(jobs: Job[], layers: Layer[], loads: Load[], connections: Connection[]): Stage[] {
   const writers = new Map<string, string>();
   const sources = new Map<string, Stage>();
   const source = (name: string) => {
     const id = name === "lake" ? "/browse/lake" : path`/connections/${name}`;
-    sources.set(id, { id, role: "source", name, detail: "", inputs: [] });
+    const connection = connections.find((each) => each.name === name);
+    sources.set(id, { id, role: "source", name, detail: connection ? addressOf(connection) : "", inputs: [] });
     return id;
   };
   for (const job of jobs.filter(({ definition }) => definition.destination === "lake")) {
@@ -51,7 +53,13 @@ export function stagesOf(jobs: Job[], layers: Layer[], loads: Load[]): Stage[] {
         name,
         detail: definition.table,
         health: status,
-        inputs: [...new Set(Object.keys(status.snapshots ?? {}).flatMap((table) => writers.get(table) ?? []))],
+        inputs: [
+          ...new Set(
+            [definition.from ?? "", ...Object.keys(status.snapshots ?? {})].flatMap(
+              (table) => writers.get(table) ?? [],
+            ),
+          ),
+        ],
       }),
     ),
     ...loads.map(

@@ -2,10 +2,8 @@ import { Button } from "@mantine/core";
 import { modals } from "@mantine/modals";
 import { notifications } from "@mantine/notifications";
 import { useMutation } from "@tanstack/react-query";
-import { useNavigate } from "react-router";
 import { call } from "../api/client";
 import { queries, useIsAdmin } from "../api/hooks";
-import { FormLink } from "./layout";
 
 interface Props<T> {
   children: string;
@@ -47,23 +45,4 @@ export function Action<T>({ children: label, url, method = "POST", warning, done
       {label}
     </Button>
   ) : null;
-}
-
-/** Pause or resume, edit and delete, for the resource at a URL that is its page's too. */
-export function Upkeep({ url, state, deleting }: { url: string; state?: string; deleting: string }) {
-  const navigate = useNavigate();
-  const paused = state === "paused";
-  return (
-    <>
-      {state && (
-        <Action url={`${url}/${paused ? "resume" : "pause"}`} done={paused ? "Resumed." : "Paused."}>
-          {paused ? "Resume" : "Pause"}
-        </Action>
-      )}
-      <FormLink to={`${url}/edit`}>Edit</FormLink>
-      <Action method="DELETE" url={url} warning={deleting} done={() => navigate(url.slice(0, url.lastIndexOf("/")))}>
-        Delete
-      </Action>
-    </>
-  );
 }

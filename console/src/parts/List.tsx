@@ -1,14 +1,21 @@
-import { Group, Pagination, Stack, Table, Text, TextInput } from "@mantine/core";
+import { Button, Group, Pagination, Stack, Table, Text, TextInput } from "@mantine/core";
 import { type ReactNode, useState } from "react";
-import { useGet } from "../api/hooks";
-import type { Event, Rows } from "../api/types";
-import { cellText, plural, time } from "../format";
+import { useList } from "../api/hooks";
+import { count, plural } from "../format";
 import { Loaded } from "./Loaded";
-import { Empty, State } from "./layout";
+import { Empty } from "./layout";
 
 const PAGE_ROWS = 25;
 
-export type ListColumn<T> = [title: ReactNode, cell: (item: T) => ReactNode, align?: "right"];
+/** The query for a list that grows with time or data, and so comes a part at a time. */
+export const GROWING = "?limit=500";
+
+/** A title that is a function gets the items which the filter lets through. */
+export type ListColumn<T> = [
+  title: ReactNode | ((found: T[]) => ReactNode),
+  cell: (item: T) => ReactNode,
+  align?: "right",
+];
 
 interface Props<T> {
   columns: ListColumn<T>[];
@@ -20,7 +27,7 @@ interface Props<T> {
 }
 
 /** A table that draws one page at a time, and has a filter once it needs more than one. */
-export function List<T>({ items, columns, empty, narrow, search = JSON.stringify }: Props<T> & { items: T[] }) {
+export function List<T>({ items, columns, empty, narrow, search = valuesOf }: Props<T> & { items: T[] }) {
   const [filter, setFilter] = useState("");
   const [wantedPage, setPage] = useState(1);
   if (items.length === 0) return <Empty>{empty}</Empty>;
@@ -37,10 +44,13 @@ export function List<T>({ items, columns, empty, narrow, search = JSON.stringify
             aria-label="Filter"
             placeholder="Filter"
             value={filter}
-            onChange={(e) => setFilter(e.target.value)}
+            onChange={(event) => setFilter(event.target.value)}
+            // Inside a form, it would send the form.
+            onKeyDown={(event) => event.key === "Enter" && event.preventDefault()}
           />
           <Text size="sm" c="dimmed" flex={1}>
-            {plural(found.length, "row")}
+            {filter && `${count(found.length)} of `}
+            {plural(items.length, "row")}
           </Text>
           <Pagination size="sm" total={pages} value={page} onChange={setPage} withControls={false} />
         </Group>
@@ -57,7 +67,7 @@ export function List<T>({ items, columns, empty, narrow, search = JSON.stringify
             <Table.Tr>
               {keyed.map(({ key, title, align }) => (
                 <Table.Th key={key} ta={align}>
-                  {title}
+                  {typeof title === "function" ? title(found) : title}
                 </Table.Th>
               ))}
             </Table.Tr>
@@ -81,22 +91,30 @@ export function List<T>({ items, columns, empty, narrow, search = JSON.stringify
 
 /** The list that the API has at a URL. */
 export function ListAt<T>({ url, live, ...props }: Props<T> & { url: string; live?: boolean }) {
-  return <Loaded query={useGet<T[]>(url, { live })}>{(items) => <List items={items} {...props} />}</Loaded>;
-}
-
-export function Events({ url }: { url: string }) {
+  const list = useList<T>(url, { live });
   return (
-    <ListAt<Event>
-      url={url}
-      live
-      empty="Nothing has been recorded yet."
-      columns={[
-        ["Time", (event) => <Unbroken>{time(event.at)}</Unbroken>],
-        ["Level", (event) => <State of={event.level} />],
-        ["Table", (event) => event.table],
-        ["Message", (event) => event.message],
-      ]}
-    />
+    <Loaded query={list}>
+      {(items) => (
+        <>
+          {list.hasNextPage && (
+            <Group gap="xs">
+              <Text size="sm" c="dimmed">
+                These are the first {count(items.length)}, and the filter looks only in them.
+              </Text>
+              <Button
+                size="compact-sm"
+                variant="default"
+                loading={list.isFetchingNextPage}
+                onClick={() => list.fetchNextPage()}
+              >
+                Load more
+              </Button>
+            </Group>
+          )}
+          <List items={items} {...props} />
+        </>
+      )}
+    </Loaded>
   );
 }
 
@@ -108,35 +126,7 @@ export function Unbroken({ children, dimmed }: { children: string; dimmed?: bool
   );
 }
 
-export function isNumeric(type: string): boolean {
-  return /^((Nullable|LowCardinality)\()*(U?Int\d|Float|Decimal)/.test(type);
-}
-
-export function Grid({ of }: { of: Rows }) {
-  const columns = of.columns.map(
-    ({ name, type }, index): ListColumn<unknown[]> => [
-      <div key={name}>
-        <Unbroken>{name}</Unbroken>
-        <Text size="xs" component="div">
-          <Unbroken dimmed>{type.replace(/^Nullable\((.*)\)$/, "$1")}</Unbroken>
-        </Text>
-      </div>,
-      (row) => <Unbroken dimmed={row[index] === null}>{cellText(row[index])}</Unbroken>,
-      isNumeric(type) ? "right" : undefined,
-    ],
-  );
-  return <List items={of.rows} columns={columns} narrow empty="There are no rows." />;
-}
-
-export function Columns({ of }: { of: Rows["columns"] }) {
-  return (
-    <List
-      items={of}
-      empty="No columns are known yet."
-      columns={[
-        ["Column", (column) => column.name],
-        ["Type", (column) => column.type],
-      ]}
-    />
-  );
+// Without the names of fields, which every item has.
+function valuesOf(item: unknown): string {
+  return typeof item === "object" && item !== null ? Object.values(item).map(valuesOf).join(" ") : String(item);
 }

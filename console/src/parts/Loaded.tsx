@@ -1,6 +1,15 @@
-import { Alert, Button, Center, Loader } from "@mantine/core";
-import type { UseQueryResult } from "@tanstack/react-query";
-import type { ReactNode } from "react";
+import { Alert, Button, Loader, Stack, Text } from "@mantine/core";
+import { useTimeout } from "@mantine/hooks";
+import { type ReactNode, useState } from "react";
+
+const PATIENCE_MILLIS = 5000;
+
+interface Query<T> {
+  data: T | undefined;
+  error: Error | null;
+  isLoading: boolean;
+  refetch: () => unknown;
+}
 
 export function Failure({ error, children }: { error: Error | string | null | undefined; children?: ReactNode }) {
   return error ? (
@@ -12,15 +21,22 @@ export function Failure({ error, children }: { error: Error | string | null | un
 }
 
 export function Waiting() {
+  const [isSlow, setSlow] = useState(false);
+  useTimeout(() => setSlow(true), PATIENCE_MILLIS, { autoInvoke: true });
   return (
-    <Center p="xl">
-      <Loader role="status" aria-label="Loading" />
-    </Center>
+    <Stack p="xl" align="center" role="status" aria-label="Loading">
+      <Loader />
+      {isSlow && (
+        <Text size="sm" c="dimmed">
+          This takes longer than usual. Wait, or test the connection behind it under Connections.
+        </Text>
+      )}
+    </Stack>
   );
 }
 
 /** Shows a query's answer once it is there. After a failure the last answer stays, under the error. */
-export function Loaded<T>({ query, children }: { query: UseQueryResult<T>; children: (answer: T) => ReactNode }) {
+export function Loaded<T>({ query, children }: { query: Query<T>; children: (answer: T) => ReactNode }) {
   return (
     <>
       <Failure error={query.error}>

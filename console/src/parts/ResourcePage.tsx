@@ -5,10 +5,10 @@ import { path } from "../api/client";
 import { useGet } from "../api/hooks";
 import type { Definition, Health, Resource } from "../api/types";
 import { duration } from "../format";
-import { Upkeep } from "./Action";
 import { ListAt, type ListColumn } from "./List";
 import { Failure, Loaded } from "./Loaded";
 import { FormLink, Page, State, TextLink } from "./layout";
+import { Upkeep } from "./Upkeep";
 
 type AnyResource = Resource<Definition, Partial<Health>>;
 
@@ -32,7 +32,7 @@ export function ResourcePage<R extends AnyResource>({ kind, deleting, actions, c
           actions={
             <>
               {actions?.(resource, url)}
-              {deleting && <Upkeep url={url} state={resource.status.state} deleting={deleting} />}
+              {deleting && <Upkeep name={resource.name} url={url} state={resource.status.state} deleting={deleting} />}
             </>
           }
         >

@@ -1,9 +1,25 @@
-import { MySQL, sql } from "@codemirror/lang-sql";
+import { MySQL, schemaCompletionSource, sql } from "@codemirror/lang-sql";
 import { Paper, useComputedColorScheme } from "@mantine/core";
 import CodeMirror, { EditorView, keymap, Prec } from "@uiw/react-codemirror";
 import { useMemo, useRef } from "react";
 import { quoteName } from "../api/client";
-import { useColumns, useTables } from "../sql/completions";
+import { columnsIn, tables } from "../sql/completions";
+
+type Source = ReturnType<typeof schemaCompletionSource>;
+
+// The sources wait for the names, so that what is typed before they arrive is completed too.
+const completeTable: Source = async (context) => {
+  const schema = Object.fromEntries((await tables()).map((table) => [table.join("."), []]));
+  return schemaCompletionSource({ dialect: MySQL, schema })(context);
+};
+
+const completeColumn: Source = async (context) => {
+  const word = context.matchBefore(/\w*/);
+  if (!word || (!word.text && !context.explicit)) return null;
+  const names = await columnsIn(context.state.doc.toString());
+  const options = names.map((name) => ({ label: name, apply: quoteName(name), type: "property" }));
+  return { from: word.from, options, validFor: /^\w*$/ };
+};
 
 interface Props {
   value: string;
@@ -12,21 +28,13 @@ interface Props {
 }
 
 export default function SqlInput({ value, onChange, onRun }: Props) {
-  const tables = useTables();
-  const columns = useColumns(value);
   const run = useRef(onRun);
   run.current = onRun;
   const extensions = useMemo(
     () => [
       // Of the editor's dialects, it is the one that quotes names as ClickHouse does.
-      sql({
-        dialect: MySQL,
-        schema: Object.fromEntries(tables.map((table) => [table.join("."), []])),
-        upperCaseKeywords: true,
-      }),
-      MySQL.language.data.of({
-        autocomplete: columns.map((name) => ({ label: name, apply: quoteName(name), type: "property" })),
-      }),
+      sql({ dialect: MySQL, upperCaseKeywords: true }),
+      [completeTable, completeColumn].map((autocomplete) => MySQL.language.data.of({ autocomplete })),
       EditorView.lineWrapping,
       EditorView.contentAttributes.of({ "aria-label": "SQL" }),
       Prec.highest(
@@ -41,7 +49,7 @@ export default function SqlInput({ value, onChange, onRun }: Props) {
         ]),
       ),
     ],
-    [tables, columns],
+    [],
   );
   return (
     <Paper withBorder fz="sm" radius={0}>

@@ -9,40 +9,18 @@ import {
   useMantineColorScheme,
 } from "@mantine/core";
 import { useDisclosure } from "@mantine/hooks";
-import { lazy, Suspense } from "react";
+import { modals } from "@mantine/modals";
+import { type ReactNode, Suspense, useEffect, useRef } from "react";
 import { ErrorBoundary } from "react-error-boundary";
-import { Link, Route, Routes, useLocation } from "react-router";
-import { Access } from "../access/Access";
-import { AlertForm, AlertPage, Alerts } from "../alerts/Alerts";
+import { Link, useLocation } from "react-router";
 import { call } from "../api/client";
 import { queries, useGet } from "../api/hooks";
 import type { Me } from "../api/types";
-import { Browse } from "../browse/Browse";
-import { ConnectionForm } from "../connections/ConnectionForm";
-import { ConnectionPage, Connections } from "../connections/Connections";
-import { JobForm } from "../jobs/JobForm";
-import { JobPage } from "../jobs/JobPage";
-import { Jobs } from "../jobs/Jobs";
-import { LayerForm } from "../layers/LayerForm";
-import { LayerPage, Layers } from "../layers/Layers";
-import { LoadForm } from "../loads/LoadForm";
-import { LoadPage, Loads } from "../loads/Loads";
-import { Overview } from "../overview/Overview";
 import { Failure, Waiting } from "../parts/Loaded";
-import { Empty, TextLink } from "../parts/layout";
+import { Pages } from "./Pages";
 import { Brand } from "./Session";
 
-const SqlPage = lazy(() => import("../sql/SqlPage"));
-
 const MENU = ["Overview", "Connections", "Jobs", "Layers", "Loads", "Browse", "SQL", "Alerts", "Access"];
-
-const RESOURCES = [
-  { kind: "connection", All: Connections, One: ConnectionPage, Form: ConnectionForm },
-  { kind: "job", All: Jobs, One: JobPage, Form: JobForm },
-  { kind: "layer", All: Layers, One: LayerPage, Form: LayerForm },
-  { kind: "load", All: Loads, One: LoadPage, Form: LoadForm },
-  { kind: "alert", All: Alerts, One: AlertPage, Form: AlertForm },
-];
 
 export function Shell() {
   const me = useGet<Me>("/me").data;
@@ -89,36 +67,31 @@ export function Shell() {
         ))}
       </AppShell.Navbar>
       <AppShell.Main>
-        <ErrorBoundary
-          key={pathname}
-          fallbackRender={({ error }) => <Failure error={`This page failed to draw. Reload it. ${error}`} />}
-        >
-          <Suspense fallback={<Waiting />}>
-            <Routes>
-              <Route path="/overview?" element={<Overview />} />
-              {RESOURCES.map(({ kind, All, One, Form }) => (
-                <Route key={kind}>
-                  <Route path={`/${kind}s`} element={<All />} />
-                  <Route path={`/new/${kind}`} element={<Form />} />
-                  <Route path={`/${kind}s/:name`} element={<One />} />
-                  <Route path={`/${kind}s/:name/edit`} element={<Form />} />
-                </Route>
-              ))}
-              <Route path="/browse/:connection?/:database?/:table?" element={<Browse />} />
-              <Route path="/sql" element={<SqlPage />} />
-              <Route path="/access" element={<Access />} />
-              <Route
-                path="*"
-                element={
-                  <Empty>
-                    There is no such page. Start from the <TextLink to="/">overview</TextLink>.
-                  </Empty>
-                }
-              />
-            </Routes>
-          </Suspense>
-        </ErrorBoundary>
+        <Arrival key={pathname}>
+          <ErrorBoundary
+            fallbackRender={({ error }) => <Failure error={`This page failed to draw. Reload it. ${error}`} />}
+          >
+            <Suspense fallback={<Waiting />}>
+              <Pages />
+            </Suspense>
+          </ErrorBoundary>
+        </Arrival>
       </AppShell.Main>
     </AppShell>
+  );
+}
+
+/** Does what loading a page would: it starts at the top with no dialog open, and Tab goes on from there. */
+function Arrival({ children }: { children: ReactNode }) {
+  const start = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    modals.closeAll();
+    window.scrollTo(0, 0);
+    if (!start.current?.contains(document.activeElement)) start.current?.focus({ preventScroll: true });
+  }, []);
+  return (
+    <div ref={start} tabIndex={-1} style={{ outline: "none" }}>
+      {children}
+    </div>
   );
 }

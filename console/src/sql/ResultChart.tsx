@@ -2,7 +2,7 @@ import { BarChart, LineChart } from "@mantine/charts";
 import { Text } from "@mantine/core";
 import type { Rows } from "../api/types";
 import { cellText, compact } from "../format";
-import { isNumeric } from "../parts/List";
+import { isNumeric } from "../parts/Grid";
 import { Empty } from "../parts/layout";
 
 const COLOURS = ["cyan.6", "orange.6", "grape.5", "green.6", "indigo.5"];

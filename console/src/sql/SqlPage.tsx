@@ -6,7 +6,7 @@ import { useSearchParams } from "react-router";
 import { request } from "../api/client";
 import { queries, useIsAdmin } from "../api/hooks";
 import { duration, plural, time } from "../format";
-import { Grid } from "../parts/List";
+import { Grid } from "../parts/Grid";
 import { Failure } from "../parts/Loaded";
 import { Empty, FormLink, Page, Panels } from "../parts/layout";
 import SqlInput from "../parts/SqlInput";
