@@ -4,7 +4,6 @@ import io.tarn.cdc.source.Source;
 import io.tarn.cdc.type.ByteCursor;
 import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
-import java.time.Instant;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.Locale;
@@ -93,19 +92,14 @@ public final class BinlogReader implements AutoCloseable {
         return events.isCaughtUp();
     }
 
-    public String place() {
-        return events.file() + ":" + events.offset();
+    public Moment moment() {
+        return new Moment(events.mark(), events.file(), events.offset(), seconds);
     }
 
     /** Only between transactions, and after a first read. */
     public Position position() {
         return new Position(
                 source.server().identity(), events.file(), events.offset(), gtids.text(), events.fileCreatedAt());
-    }
-
-    /** When the last transaction ran, by the source's clock. */
-    public Instant time() {
-        return Instant.ofEpochSecond(seconds);
     }
 
     /** Any thread may call this, to end a read. */
@@ -183,7 +177,7 @@ public final class BinlogReader implements AutoCloseable {
             throw new TarnException(
                     ErrorCode.CHANGE_NOT_REPLICABLE,
                     "the rows at %s belong to a transaction that began before the job's position. Start from the beginning of a transaction."
-                            .formatted(place()));
+                            .formatted(moment().place()));
         }
         savepoints.add(RowsEvent.parse(event, kind, table, in), hearer(listener));
     }

@@ -69,7 +69,8 @@ public record RowsEvent(
         return rows.remaining();
     }
 
-    RowsEvent detached() {
+    /** A copy that outlasts the next read. */
+    public RowsEvent detached() {
         var bytes = Arrays.copyOfRange(rows.bytes(), rows.position(), rows.limit());
         return new RowsEvent(
                 table,

@@ -66,10 +66,9 @@ final class CommitClock {
         while (!unreached.isEmpty() && unreached.getFirst().mark <= stream.mark()) {
             freshAt = unreached.removeFirst().sourceTime;
         }
-        if (!unreached.isEmpty()
-                && (freshAt == null || stream.time().isAfter(freshAt))
-                && stream.time().isAfter(Instant.EPOCH)) {
-            freshAt = stream.time();
+        var ranAt = stream.moment().time();
+        if (!unreached.isEmpty() && (freshAt == null || ranAt.isAfter(freshAt)) && ranAt.isAfter(Instant.EPOCH)) {
+            freshAt = ranAt;
         }
         return freshAt;
     }

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.tarn.cdc.binlog.BinlogListener;
 import io.tarn.cdc.binlog.BinlogReader;
 import io.tarn.cdc.binlog.Position;
-import io.tarn.cdc.rows.Lane;
+import io.tarn.cdc.rows.Backlog;
 import io.tarn.cdc.rows.Standing;
 import io.tarn.cdc.schema.SourceName;
 import io.tarn.cdc.schema.TableSize;
@@ -164,19 +164,20 @@ final class Load implements AutoCloseable {
         reads.forEach(
                 (target, read) -> byLoad.put(requireNonNull(target.staging()).id(), read));
         try (var reader = new BinlogReader(job.source(), from.withoutGtids())) {
-            var lane = new Lane(job, reader, target -> {
+            var backlog = new Backlog(job, reader, (target, mark) -> {
                 var read = target.staging() == null
                         ? null
                         : byLoad.get(target.staging().id());
                 if (read == null) {
                     return Standing.ELSEWHERE;
                 }
-                return reader.mark() > read.readBefore()
+                return mark > read.readBefore()
                         ? Standing.EXACT
                         : read.isExact() ? Standing.ELSEWHERE : Standing.BLURRED;
             });
             // The stream has seen these events already, and has given up the tables that anything but rows changed.
-            reader.readTo(to, BinlogListener.ofRows(lane::apply));
+            reader.readTo(to, BinlogListener.ofRows(backlog::add));
+            backlog.settle();
         } catch (TarnException e) {
             if (e.code() != ErrorCode.BINLOG_PURGED) {
                 throw e;

@@ -92,6 +92,11 @@ final class Loads implements AutoCloseable {
         return running.isEmpty() && survey == null && !needsSurvey();
     }
 
+    /** Whether {@link #advance} would leave the tables as they are. */
+    boolean areIdle() {
+        return reconciledVersion == tables.version() && areSettled();
+    }
+
     /** Says once, each time it happens, that a table's loads keep being spoiled. */
     Optional<TarnException> takeProblem() {
         var problem = Optional.ofNullable(stuck);

@@ -30,7 +30,7 @@ public final class Refreshing {
         boolean first = true;
         while (!requests.isStopping() && (first || requests.arePending())) {
             var syncs = requests.syncs();
-            var answers = requests.runTasks(job);
+            var answers = requests.runTasks(job, () -> {});
             boolean incomplete = job.tables().all().stream()
                     .anyMatch(target -> target.phase() == Phase.WAITING || target.phase() == Phase.LOADING);
             if (!syncs.isEmpty() || incomplete || freshAt == null) {

@@ -88,11 +88,12 @@ public final class Requests {
     }
 
     /** Returns the answers, to be given after a commit. */
-    List<Runnable> runTasks(Workspace job) {
+    List<Runnable> runTasks(Workspace job, Runnable beforeEach) {
         started.removeIf(task -> task.answer.isDone());
         var answers = new ArrayList<Runnable>();
         for (var task = tasks.poll(); task != null; task = tasks.poll()) {
             started.add(task);
+            beforeEach.run();
             answers.add(task.run(job));
         }
         return answers;

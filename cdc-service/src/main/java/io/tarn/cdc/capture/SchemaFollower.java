@@ -244,7 +244,7 @@ final class SchemaFollower {
             if (target.phase() == Phase.CURRENT && target.role() == Role.HISTORY) {
                 var nothing = new BatchBuilder(tables.projection(target).fields(), 1).build();
                 nothing.columns().forEach(Vector::appendNull);
-                job.outbox().sendHistory(target, nothing, List.of(Op.TRUNCATE), stream.time(), stream.place());
+                job.outbox().sendHistory(target, nothing, List.of(Op.TRUNCATE), stream.moment());
             } else if (target.phase() == Phase.CURRENT) {
                 job.outbox().send(new Change.Truncate(target.id()));
             }

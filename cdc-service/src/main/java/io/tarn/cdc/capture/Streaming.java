@@ -1,12 +1,14 @@
 package io.tarn.cdc.capture;
 
+import static java.util.Objects.requireNonNull;
+
 import io.tarn.cdc.binlog.BinlogListener;
 import io.tarn.cdc.binlog.BinlogReader;
 import io.tarn.cdc.binlog.Position;
 import io.tarn.cdc.binlog.RowsEvent;
 import io.tarn.cdc.binlog.Visibility;
 import io.tarn.cdc.ddl.LoggedStatement;
-import io.tarn.cdc.rows.Lane;
+import io.tarn.cdc.rows.Backlog;
 import io.tarn.cdc.rows.Standing;
 import io.tarn.cdc.schema.SourceName;
 import io.tarn.cdc.table.Phase;
@@ -19,7 +21,6 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Predicate;
@@ -68,12 +69,14 @@ public final class Streaming {
     /** False if the position was lost. */
     private boolean follow(Position position) {
         try (var stream = open(position)) {
-            var listener = listener(stream);
+            var backlog = new Backlog(
+                    job, stream, (target, _) -> target.phase() == Phase.CURRENT ? Standing.EXACT : Standing.ELSEWHERE);
+            var listener = listener(stream, backlog);
             long headAtStart = Position.head(job.source()).mark();
             for (long lookedUp = System.nanoTime(); ; ) {
                 boolean idle = !stream.readTransaction(listener);
                 if (idle || System.nanoTime() - lookedUp > LOOK_UP_EVERY_NANOS) {
-                    if (!lookUp(stream, idle, stream.mark() >= headAtStart)) {
+                    if (!lookUp(stream, backlog, idle, stream.mark() >= headAtStart)) {
                         return true;
                     }
                     lookedUp = System.nanoTime();
@@ -121,26 +124,24 @@ public final class Streaming {
     }
 
     /** Between two transactions. False when the session should end. */
-    private boolean lookUp(BinlogReader stream, boolean idle, boolean caughtUpOnce) {
+    private boolean lookUp(BinlogReader stream, Backlog backlog, boolean idle, boolean caughtUpOnce) {
         if (!emptyStarts.areProven(stream.mark())) {
             return !requests.isStopping();
         }
         boolean stopping = requests.isStopping();
-        answers.addAll(requests.runTasks(job));
+        answers.addAll(requests.runTasks(job, backlog::settle));
+        if (!loads.areIdle()) {
+            backlog.settle();
+        }
         urgent |= caughtUpOnce && loads.advance(stream);
         loads.takeProblem().ifPresent(problem -> requests.syncs().forEach(sync -> sync.completeExceptionally(problem)));
         takeUpSyncs();
-        if (caughtUpOnce && !syncMarks.isEmpty() && loads.areSettled()) {
-            var reached = syncMarks.entrySet().stream()
-                    .filter(sync -> sync.getValue() <= stream.mark())
-                    .map(Map.Entry::getKey)
-                    .toList();
-            reached.forEach(sync -> {
-                syncMarks.remove(sync);
-                answers.add(() -> job.synced(sync));
-            });
+        if (caughtUpOnce && syncMarks.values().stream().anyMatch(mark -> mark <= stream.mark())) {
+            backlog.settle();
+            answerSyncs(stream);
         }
-        if (urgent || stopping || !answers.isEmpty() || clock.isDue(stream, idle)) {
+        if (urgent || stopping || !answers.isEmpty() || clock.isDue(stream, idle && backlog.isEmpty())) {
+            backlog.settle();
             job.commit(stream.position(), clock.freshAt(stream), loads.underWay());
             clock.committed();
             if (loads.areSettled()) {
@@ -153,6 +154,17 @@ public final class Streaming {
         return !stopping && (job.selection().spec().schedule() == null || requests.arePending() || !loads.areSettled());
     }
 
+    private void answerSyncs(BinlogReader stream) {
+        if (loads.areSettled()) {
+            for (var sync : List.copyOf(syncMarks.keySet())) {
+                if (requireNonNull(syncMarks.get(sync)) <= stream.mark()) {
+                    syncMarks.remove(sync);
+                    answers.add(() -> job.synced(sync));
+                }
+            }
+        }
+    }
+
     private void takeUpSyncs() {
         var fresh = requests.syncs().stream()
                 .filter(sync -> !syncMarks.containsKey(sync))
@@ -163,22 +175,22 @@ public final class Streaming {
         }
     }
 
-    private BinlogListener listener(BinlogReader stream) {
-        var lane =
-                new Lane(job, stream, target -> target.phase() == Phase.CURRENT ? Standing.EXACT : Standing.ELSEWHERE);
+    private BinlogListener listener(BinlogReader stream, Backlog backlog) {
         return new BinlogListener() {
             @Override
             public void rows(RowsEvent event) {
-                lane.apply(event);
+                backlog.add(event);
             }
 
             @Override
             public void statement(LoggedStatement statement) {
+                backlog.settle();
                 schema.apply(statement, stream);
             }
 
             @Override
             public void unreliable(Predicate<SourceName> tables, String reason) {
+                backlog.settle();
                 schema.distrust(tables, reason);
             }
         };

@@ -7,10 +7,10 @@ import io.tarn.cdc.schema.Column;
 import io.tarn.cdc.schema.TableDefinition;
 import io.tarn.cdc.table.ForeignKeys.Link;
 import io.tarn.cdc.table.Projection;
+import io.tarn.cdc.table.Tables;
 import io.tarn.cdc.table.Target;
 import io.tarn.cdc.table.ValueText;
 import io.tarn.cdc.type.Collation;
-import io.tarn.cdc.type.MysqlType;
 import io.tarn.common.batch.Batch;
 import io.tarn.common.batch.BatchBuilder;
 import io.tarn.common.batch.DataType;
@@ -21,124 +21,143 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Finds, in the lake, the rows that refer to some parent rows through one foreign key. */
+/** Finds, in one lake table, the rows that refer to some parent rows through one foreign key. */
 final class Children {
-    private final Outbox outbox;
+    private final Lookups lookups;
     private final Collations collations;
+    private final Link link;
     private final Target target;
     private final Projection projection;
     private final List<Column> columns;
+    private final List<Field> references;
+    private final int[] referring;
+    private final Search toDelete;
+    private final Search toUpdate;
+    private final boolean byText;
+    private final boolean paddedAsParent;
 
-    Children(Outbox outbox, Collations collations, Link link, Target target, Projection projection) {
-        this.outbox = outbox;
-        this.collations = collations;
+    private Children(Lane.Job job, Link link, Target target, List<Column> columns, List<Column> referenced) {
+        lookups = job.outbox().lookups();
+        collations = job.collations();
+        this.link = link;
         this.target = target;
-        this.projection = projection;
-        columns = link.key().columns().stream()
-                .map(name -> link.child().columns().get(link.child().indexOf(name)))
+        this.columns = columns;
+        projection = job.tables().projection(target);
+        var match = columns.stream()
+                .map(column -> new Lookup.Column(column.name(), folding(column)))
                 .toList();
+        toDelete = new Search(target.id(), projection, match, neededToDelete(job.tables()), true);
+        toUpdate = new Search(target.id(), projection, match, projection.names(), false);
+        references = toUpdate.matchedFields();
+        referring = references.stream().mapToInt(projection.fields()::indexOf).toArray();
+        byText = match.stream().anyMatch(column -> column.folding() != null);
+        paddedAsParent = IntStream.range(0, columns.size())
+                .allMatch(index -> columns.get(index).type().isPadded()
+                        == referenced.get(index).type().isPadded());
     }
 
-    /** Not if a referring column is left out, or is text whose spelling a hash has hidden, or is an ENUM with other labels than its parent's. */
-    boolean canBeFound(List<Field> referenced, TableDefinition parent) {
-        return IntStream.range(0, columns.size()).allMatch(index -> {
-            var column = columns.get(index);
-            var type = column.type().lakeType();
-            return type.equals(referenced.get(index).type())
-                    && (type == DataType.Primitive.STRING
-                            ? projection.isPlain(column.name())
-                                    && (column.type().collation() != null
-                                            || column.type().equals(typeOf(parent, referenced.get(index))))
-                            : projection.names().contains(column.name()));
+    /** Empty if a referring column is left out, or is text whose spelling a hash has hidden, or is an ENUM with other labels than its parent's. */
+    static Optional<Children> of(Lane.Job job, Link link, Target target) {
+        var projection = job.tables().projection(target);
+        var columns = columnsOf(link.child(), link.key().columns());
+        var referenced = columnsOf(
+                requireNonNull(job.tables().definition(link.key().parent())),
+                link.key().parentColumns());
+        boolean canBeFound = IntStream.range(0, columns.size()).allMatch(index -> {
+            var name = columns.get(index).name();
+            var type = columns.get(index).type();
+            var parentType = referenced.get(index).type();
+            return type.lakeType().equals(parentType.lakeType())
+                    && (type.lakeType() == DataType.Primitive.STRING
+                            ? projection.isPlain(name) && (type.collation() != null || type.equals(parentType))
+                            : projection.names().contains(name));
         });
+        return canBeFound ? Optional.of(new Children(job, link, target, columns, referenced)) : Optional.empty();
+    }
+
+    Target target() {
+        return target;
     }
 
     /** Between a CHAR and a VARCHAR, the padding that a copied value gets does not show in the parent's row. */
-    boolean arePaddedAs(List<Field> referenced, TableDefinition parent) {
-        return IntStream.range(0, columns.size())
-                .allMatch(index -> columns.get(index).type().isPadded()
-                        == typeOf(parent, referenced.get(index)).isPadded());
+    boolean arePaddedAsParent() {
+        return paddedAsParent;
     }
 
-    private static MysqlType typeOf(TableDefinition table, Field column) {
-        return table.columns().get(table.indexOf(column.name())).type();
+    Search search(boolean deletes) {
+        return deletes ? toDelete : toUpdate;
     }
 
-    /** The parents' values as the lake holds them in the referring columns. */
-    Batch asReferences(List<Field> referenced, Batch parents) {
-        var names = columns.stream().map(Column::name).toList();
-        var out = new BatchBuilder(
-                names.stream()
-                        .map(name -> projection.fields().get(projection.names().indexOf(name)))
-                        .toList(),
-                parents.size());
-        for (int row = 0; row < parents.size(); row++) {
-            for (int column = 0; column < names.size(); column++) {
+    /** The values of some rows, before or after, as the lake holds them in the referring columns. */
+    Batch references(ParentRows parents, Batch image, int... rows) {
+        var out = new BatchBuilder(references, rows.length);
+        for (int row : rows) {
+            for (int column = 0; column < referring.length; column++) {
+                int source = parents.indexOf(link.key().parentColumns().get(column));
                 projection.append(
-                        projection.names().indexOf(names.get(column)),
-                        parents,
-                        column,
-                        referenced.get(column),
-                        row,
-                        out,
-                        column);
+                        referring[column], image, source, parents.fields().get(source), row, out, column);
             }
             out.endRow();
         }
         return out.build();
     }
 
-    /** @param wanted must include the referring columns; the rows have all of the lake's columns, and null in the others */
-    void find(Batch references, List<String> wanted, Consumer<Batch> rows) {
-        var match = columns.stream()
-                .map(column -> new Lookup.Column(column.name(), folding(column)))
-                .toList();
-        boolean byText = match.stream().anyMatch(column -> column.folding() != null);
+    void find(Search search, Batch sought, Consumer<Batch> rows) {
+        lookups.find(search, sought, byText ? underCollation(sought, rows) : rows);
+    }
+
+    /** Folding finds too much, so the source has the last word on other spellings. */
+    private Consumer<Batch> underCollation(Batch sought, Consumer<Batch> rows) {
         var byFolding = new HashMap<List<ByteBuffer>, List<List<String>>>();
-        for (int row = 0; byText && row < references.size(); row++) {
-            var reference =
-                    reference(references, columns.stream().map(Column::name).toList(), row);
+        for (int row = 0; row < sought.size(); row++) {
+            var reference = reference(sought, column -> column, row);
             byFolding.computeIfAbsent(fold(reference), _ -> new ArrayList<>()).add(reference);
         }
-        outbox.find(new Lookup(target.id(), match, references, wanted), candidates -> {
+        return candidates -> {
             var answers = new HashMap<List<String>, Boolean>();
             var out = new BatchBuilder(projection.fields(), candidates.size());
             for (int row = 0; row < candidates.size(); row++) {
-                if (!byText
-                        || answers.computeIfAbsent(
-                                reference(candidates, wanted, row),
-                                found -> byFolding.getOrDefault(fold(found), List.of()).stream()
-                                        .anyMatch(sought -> areEqual(sought, found)))) {
-                    appendWhole(candidates, wanted, row, out);
+                if (answers.computeIfAbsent(
+                        reference(candidates, column -> referring[column], row),
+                        found -> byFolding.getOrDefault(fold(found), List.of()).stream()
+                                .anyMatch(reference -> areEqual(reference, found)))) {
+                    out.appendRow(candidates, row);
                 }
             }
             if (out.size() > 0) {
                 rows.accept(out.build());
             }
-        });
+        };
     }
 
-    private void appendWhole(Batch found, List<String> wanted, int row, BatchBuilder out) {
-        for (int column = 0; column < projection.names().size(); column++) {
-            var name = projection.names().get(column);
-            int index = wanted.indexOf(name);
-            if (index < 0) {
-                out.column(column).appendNull();
-            } else {
-                out.appendFrom(column, found, index, name, row);
-            }
-        }
-        out.endRow();
+    /** A history wants the whole row. */
+    private List<String> neededToDelete(Tables tables) {
+        var referenced = tables.foreignKeys().referencedColumns(target.source());
+        boolean whole = tables.allOf(target.source()).size() > 1;
+        return projection.names().stream()
+                .filter(name -> whole
+                        || projection.identity().contains(name)
+                        || referenced.contains(name)
+                        || link.key().columns().contains(name))
+                .toList();
     }
 
-    private List<String> reference(Batch batch, List<String> names, int row) {
-        return columns.stream()
-                .map(column -> projection.fields().get(projection.names().indexOf(column.name())))
-                .map(field -> requireNonNull(ValueText.of(field, batch, names.indexOf(field.name()), row)))
+    private static List<Column> columnsOf(TableDefinition table, List<String> names) {
+        return names.stream()
+                .map(name -> table.columns().get(table.indexOf(name)))
+                .toList();
+    }
+
+    private List<String> reference(Batch batch, IntUnaryOperator place, int row) {
+        return IntStream.range(0, references.size())
+                .mapToObj(column ->
+                        requireNonNull(ValueText.of(references.get(column), batch, place.applyAsInt(column), row)))
                 .toList();
     }
 

@@ -110,6 +110,19 @@ final class LoggedRows {
         }
     }
 
+    /** The rows that an insert or update leaves, with null for what the event does not say. */
+    void appendAllAfter(RowsEvent event, BatchBuilder out) {
+        for (start(event); next(event); out.endRow()) {
+            for (int column = 0; column < definition.columns().size(); column++) {
+                if (event.kind() == RowsEvent.Kind.INSERT) {
+                    after.append(column, out, column);
+                } else {
+                    appendUpdated(column, out, column);
+                }
+            }
+        }
+    }
+
     void appendPatched(int column, String oldJson, BatchBuilder out, int outColumn) {
         JsonDiffs.applyToText(oldJson, after.value(column), types.get(column), out, outColumn);
     }

@@ -1,13 +1,13 @@
 package io.tarn.cdc.rows;
 
 import io.tarn.common.batch.Batch;
-import io.tarn.common.batch.BatchBuilder;
+import io.tarn.common.batch.BytesVector;
 import io.tarn.common.batch.Field;
-import io.tarn.common.batch.RowHasher;
+import io.tarn.common.batch.LongVector;
+import java.util.Arrays;
 import java.util.List;
-import java.util.Set;
+import java.util.Objects;
 import java.util.function.Predicate;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,45 +23,62 @@ record ParentRows(
         Predicate<String> known,
         Batch before,
         @Nullable Batch after,
-        Set<String> changed) {
-    List<Field> fieldsNamed(List<String> names) {
-        return names.stream().map(name -> fields.get(indexOf(name))).toList();
+        List<String> changed) {
+    boolean areDeleted() {
+        return after == null;
+    }
+
+    boolean knowsAll(List<String> names) {
+        for (var name : names) {
+            if (!known.test(name)) {
+                return false;
+            }
+        }
+        return true;
     }
 
     /** The rows whose children are affected: those with no NULL in the columns, and for an update a change in them. */
     int[] affected(List<String> names) {
-        return IntStream.range(0, before.size())
-                .filter(row -> names.stream()
-                        .noneMatch(name -> before.column(indexOf(name)).isNull(row)
-                                && !before.unmappedValues(row).containsKey(name)))
-                .filter(row -> differs(names, row))
-                .toArray();
+        var rows = new int[before.size()];
+        int count = 0;
+        for (int row = 0; row < rows.length; row++) {
+            boolean hasNull = false;
+            boolean differs = false;
+            for (var name : names) {
+                hasNull |= before.column(indexOf(name)).isNull(row)
+                        && !before.unmappedValues(row).containsKey(name);
+                differs |= differs(name, row);
+            }
+            if (differs && !hasNull) {
+                rows[count++] = row;
+            }
+        }
+        return Arrays.copyOf(rows, count);
     }
 
     /** By its bytes, as InnoDB decides it. A deleted row differs in every column. */
-    boolean differs(List<String> names, int row) {
+    boolean differs(String name, int row) {
         if (after == null) {
             return true;
         }
-        var hasher = new RowHasher(fields, names);
-        return !hasher.hash(before, row).equals(hasher.hash(after, row));
-    }
-
-    Batch select(Batch image, List<String> names, int... rows) {
-        var out = new BatchBuilder(fieldsNamed(names), rows.length);
-        for (int row : rows) {
-            for (int column = 0; column < names.size(); column++) {
-                out.appendFrom(column, image, indexOf(names.get(column)), names.get(column), row);
-            }
-            out.endRow();
+        var old = before.column(indexOf(name));
+        var fresh = after.column(indexOf(name));
+        if (old.isNull(row) || fresh.isNull(row)) {
+            return old.isNull(row) != fresh.isNull(row)
+                    || !Objects.equals(
+                            before.unmappedValues(row).get(name),
+                            after.unmappedValues(row).get(name));
         }
-        return out.build();
+        return old instanceof LongVector longs
+                ? longs.get(row) != ((LongVector) fresh).get(row)
+                : !Arrays.equals(((BytesVector) old).copy(row), ((BytesVector) fresh).copy(row));
     }
 
-    private int indexOf(String name) {
-        return IntStream.range(0, fields.size())
-                .filter(index -> fields.get(index).name().equals(name))
-                .findFirst()
-                .orElseThrow();
+    int indexOf(String name) {
+        int index = 0;
+        while (!fields.get(index).name().equals(name)) {
+            index++;
+        }
+        return index;
     }
 }

@@ -1,5 +1,6 @@
 package io.tarn.cdc.rows;
 
+import io.tarn.cdc.binlog.Moment;
 import io.tarn.cdc.binlog.RowsEvent;
 import io.tarn.cdc.table.History.Op;
 import io.tarn.cdc.table.Projection;
@@ -8,12 +9,11 @@ import io.tarn.cdc.table.Target;
 import io.tarn.common.batch.Batch;
 import io.tarn.common.batch.BatchBuilder;
 import io.tarn.common.batch.BytesVector;
+import io.tarn.common.batch.Field;
 import io.tarn.common.stream.Lookup;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
-import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /** Turns the rows of one event into changes to one lake table. */
@@ -21,25 +21,44 @@ final class RowChanges {
     private final Outbox outbox;
     private final Target target;
     private final Projection projection;
+    private final List<Field> sourceFields;
     private final int columns;
     private final int[] identity;
     private final int[] kept;
+    private final Search byIdentity;
 
     RowChanges(Outbox outbox, Target target, Projection projection) {
         this.outbox = outbox;
         this.target = target;
         this.projection = projection;
-        columns = projection.definition().columns().size();
+        sourceFields = projection.definition().fields();
+        columns = sourceFields.size();
         identity = projection.identity().stream()
                 .mapToInt(projection.definition()::indexOf)
                 .toArray();
         kept = IntStream.range(0, projection.fields().size())
                 .map(projection::sourceColumn)
                 .toArray();
+        var match = projection.identity().stream()
+                .map(name -> new Lookup.Column(name, null))
+                .toList();
+        byIdentity = new Search(target.id(), projection, match, projection.names(), false);
+    }
+
+    /** Tells which old rows an update will need. */
+    void foresee(RowsEvent update, LoggedRows rows, Foresight foresight) {
+        if (target.role() != Role.HISTORY && hasAll(update.before(), identity) && !hasAll(update.before(), kept)) {
+            var images = new BatchBuilder(sourceFields, 1);
+            for (rows.start(update); rows.next(update); ) {
+                appendBefore(rows, images);
+                images.endRow();
+            }
+            foresight.expect(byIdentity, keysOf(projection.apply(images.build()), images.size()));
+        }
     }
 
     /** Returns how many rows the event changed. */
-    int apply(RowsEvent event, LoggedRows rows, Standing standing, Supplier<String> position) {
+    int apply(RowsEvent event, LoggedRows rows, Standing standing, Moment moment) {
         boolean history = target.role() == Role.HISTORY;
         if (event.kind() != RowsEvent.Kind.INSERT && !hasAll(event.before(), history ? kept : identity)) {
             throw partial();
@@ -48,7 +67,7 @@ final class RowChanges {
         if (partialUpdate && standing != Standing.EXACT) {
             throw partial();
         }
-        var buffer = history ? new RowBuffer(target, projection, 0) : outbox.buffer(target, projection);
+        var buffer = history ? new RowBuffer(target, projection, sourceFields, 0) : outbox.buffer(target, projection);
         int count = 0;
         for (rows.start(event); rows.next(event); count++) {
             if (partialUpdate) {
@@ -58,12 +77,7 @@ final class RowChanges {
             }
         }
         if (history) {
-            outbox.sendHistory(
-                    target,
-                    projection.apply(buffer.rows.build()),
-                    buffer.ops,
-                    Instant.ofEpochSecond(event.seconds()),
-                    position.get());
+            outbox.sendHistory(target, projection.apply(buffer.rows.build()), buffer.ops, moment);
         } else if (!partialUpdate) {
             outbox.filled(buffer, event.byteSize());
         }
@@ -72,9 +86,7 @@ final class RowChanges {
 
     private void append(RowsEvent.Kind kind, LoggedRows rows, RowBuffer buffer) {
         if (kind == RowsEvent.Kind.DELETE || (kind == RowsEvent.Kind.UPDATE && leavesOldRow(rows))) {
-            for (int column = 0; column < columns; column++) {
-                rows.appendBefore(column, buffer.rows, column);
-            }
+            appendBefore(rows, buffer.rows);
             buffer.endRow(Op.DELETE);
         }
         if (kind == RowsEvent.Kind.INSERT) {
@@ -87,6 +99,12 @@ final class RowChanges {
                 rows.appendUpdated(column, buffer.rows, column);
             }
             buffer.endRow(Op.UPDATE);
+        }
+    }
+
+    private void appendBefore(LoggedRows rows, BatchBuilder out) {
+        for (int column = 0; column < columns; column++) {
+            rows.appendBefore(column, out, column);
         }
     }
 
@@ -105,10 +123,8 @@ final class RowChanges {
 
     /** Takes the columns that the event leaves out from the row in the lake. */
     private void completeUpdate(LoggedRows rows) {
-        var images = new BatchBuilder(projection.definition().fields(), 2);
-        for (int column = 0; column < columns; column++) {
-            rows.appendBefore(column, images, column);
-        }
+        var images = new BatchBuilder(sourceFields, 2);
+        appendBefore(rows, images);
         images.endRow();
         for (int column = 0; column < columns; column++) {
             rows.appendUpdated(column, images, column);
@@ -135,20 +151,23 @@ final class RowChanges {
     }
 
     private Batch oldRow(Batch logged) {
-        var names = projection.identity();
-        var key = new BatchBuilder(
-                names.stream()
-                        .map(name -> projection.fields().get(projection.names().indexOf(name)))
-                        .toList(),
-                1);
-        for (int column = 0; column < names.size(); column++) {
-            key.appendFrom(column, logged, projection.names().indexOf(names.get(column)), names.get(column), 0);
-        }
-        key.endRow();
         var found = new ArrayList<Batch>();
-        var match = names.stream().map(name -> new Lookup.Column(name, null)).toList();
-        outbox.find(new Lookup(target.id(), match, key.build(), projection.names()), found::add);
+        outbox.lookups().find(byIdentity, keysOf(logged, 1), found::add);
         return found.stream().findFirst().orElseThrow(RowChanges::partial);
+    }
+
+    /** Of the first rows of a batch in the lake's form. */
+    private Batch keysOf(Batch rows, int count) {
+        var fields = byIdentity.matchedFields();
+        var keys = new BatchBuilder(fields, count);
+        for (int row = 0; row < count; row++) {
+            for (int column = 0; column < fields.size(); column++) {
+                var name = fields.get(column).name();
+                keys.appendFrom(column, rows, projection.names().indexOf(name), name, row);
+            }
+            keys.endRow();
+        }
+        return keys.build();
     }
 
     private static boolean hasAll(BitSet logged, int[] wanted) {

@@ -14,6 +14,14 @@ import org.apache.iceberg.types.Types;
 public sealed interface DataType {
     Vector newVector(int capacity);
 
+    default Vector nulls(int size) {
+        var vector = newVector(size);
+        for (int row = 0; row < size; row++) {
+            vector.appendNull();
+        }
+        return vector;
+    }
+
     /** Whether Iceberg can read stored values of this type as the other. */
     default boolean widensTo(DataType other) {
         return equals(other)

@@ -11,7 +11,6 @@ import io.tarn.common.stream.TableName;
 import io.tarn.common.stream.WriterEndpoints;
 import io.tarn.query.clickhouse.NewTable;
 import io.tarn.query.clickhouse.Quote;
-import java.lang.ref.SoftReference;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -21,9 +20,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A store, with the changes that the stream has made to it since the last commit. They wait in a table of their own. */
 final class Draft {
-    /** So many look-ups make it worth reading a small table whole. */
-    private static final int MANY_LOOKUPS = 10;
-
     private final Workshop shop;
     private final TableName shownAs;
     private final List<Column> added = new ArrayList<>();
@@ -34,8 +30,6 @@ final class Draft {
     private long since;
 
     private long deadRows;
-    private int lookups;
-    private SoftReference<RowsInMemory> inMemory = new SoftReference<>(null);
 
     Draft(Workshop shop, TableName shownAs, Store store) {
         this.shop = shop;
@@ -63,10 +57,6 @@ final class Draft {
         }
         long first = shop.versions().getAndAdd(batch.size()) + 1;
         inserts.add(batch, row -> first + row, row -> first + row, row -> operations.get(row) == Operation.DELETE);
-        var rows = inMemory.get();
-        if (rows != null && !rows.apply(batch, operations)) {
-            inMemory.clear();
-        }
         deadRows += store.blueprint().layout().orderBy() == null
                         && store.blueprint().layout().partitionBy() == null
                 ? Collections.frequency(operations, Operation.DELETE)
@@ -77,20 +67,7 @@ final class Draft {
     }
 
     WriterEndpoints.Page find(Lookup lookup, Pages pages) {
-        if (inMemory.get() == null
-                && ++lookups == MANY_LOOKUPS
-                && shop.server().count(store.data()) <= RowsInMemory.MOST_ROWS) {
-            var rows = new RowsInMemory(store.blueprint());
-            if (pages.readWhile(
-                    queries(), batch -> rows.apply(batch, Collections.nCopies(batch.size(), Operation.INSERT)))) {
-                inMemory = new SoftReference<>(rows);
-                lookups = 0;
-            }
-        }
-        return Optional.ofNullable(inMemory.get())
-                .flatMap(rows -> rows.find(lookup))
-                .map(found -> new WriterEndpoints.Page(found, null))
-                .orElseGet(() -> pages.find(queries(), lookup));
+        return pages.find(queries(), lookup);
     }
 
     /** Writes what is still in memory. */
@@ -108,7 +85,6 @@ final class Draft {
             shop.server().execute(addColumns(pending, null, more));
         }
         added.addAll(more);
-        inMemory.clear();
         store = new Store(store.data(), blueprint, store.unmapped());
         inserts = newInserts();
     }

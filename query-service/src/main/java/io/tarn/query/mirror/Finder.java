@@ -6,16 +6,11 @@ import static java.util.stream.Collectors.toSet;
 import io.tarn.common.batch.Batch;
 import io.tarn.common.batch.BatchBuilder;
 import io.tarn.common.batch.BytesVector;
-import io.tarn.common.batch.RowHasher;
-import io.tarn.common.bus.Nothing;
 import io.tarn.common.stream.Folding;
 import io.tarn.common.stream.Lookup;
+import io.tarn.common.stream.MatchKeys;
 import io.tarn.query.clickhouse.Quote;
-import java.nio.ByteBuffer;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
-import java.util.function.IntFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -43,28 +38,21 @@ final class Finder {
         return fetched;
     }
 
-    List<Column> wanted() {
-        return wanted;
-    }
-
-    Set<List<Object>> sought() {
-        return IntStream.range(0, lookup.values().size())
-                .mapToObj(keys(lookup.values(), matched))
-                .collect(toSet());
-    }
-
     String condition() {
         return IntStream.range(0, matched.size()).mapToObj(this::condition).collect(joining(" AND "));
     }
 
     /** Turns batches of the fetched columns into the answer. */
     UnaryOperator<Batch> filter() {
-        var sought = sought();
+        var valueKeys = keys(matched);
+        var sought = IntStream.range(0, lookup.values().size())
+                .mapToObj(row -> valueKeys.of(lookup.values(), row))
+                .collect(toSet());
+        var keys = keys(fetched);
         return candidates -> {
-            var keys = keys(candidates, fetched);
             var out = new BatchBuilder(wanted.stream().map(Column::field).toList(), candidates.size());
             for (int row = 0; row < candidates.size(); row++) {
-                if (sought.contains(keys.apply(row))) {
+                if (sought.contains(keys.of(candidates, row))) {
                     for (int column = 0; column < wanted.size(); column++) {
                         out.appendFrom(
                                 column, candidates, column, wanted.get(column).name(), row);
@@ -105,29 +93,8 @@ final class Finder {
         return folded;
     }
 
-    /** For each row, a value that is equal where the matched columns are. */
-    IntFunction<List<Object>> keys(Batch batch, List<Column> columns) {
-        var fields = columns.stream().map(Column::field).toList();
-        var names = columns.stream().map(Column::name).toList();
-        var plain = new RowHasher(
-                fields,
-                lookup.match().stream()
-                        .filter(column -> column.folding() == null)
-                        .map(Lookup.Column::name)
-                        .toList());
-        return row -> {
-            var key = new ArrayList<Object>(List.of(plain.hash(batch, row)));
-            for (var column : lookup.match()) {
-                if (column.folding() != null) {
-                    var texts = (BytesVector) batch.column(names.indexOf(column.name()));
-                    key.add(
-                            texts.isNull(row)
-                                    ? Nothing.NOTHING
-                                    : ByteBuffer.wrap(column.folding().fold(texts.text(row))));
-                }
-            }
-            return key;
-        };
+    private MatchKeys keys(List<Column> columns) {
+        return new MatchKeys(lookup.match(), columns.stream().map(Column::field).toList());
     }
 
     private List<Column> columns(Stream<String> names) {

@@ -3,7 +3,6 @@ package io.tarn.query.mirror;
 import static java.util.stream.Collectors.joining;
 
 import io.tarn.common.batch.Batch;
-import io.tarn.common.batch.BytesVector;
 import io.tarn.common.batch.LongVector;
 import io.tarn.common.batch.Unmapped;
 import io.tarn.common.batch.Vector;
@@ -58,7 +57,10 @@ final class Inserts {
                     column.name(), column.wire(), column.nullable() || column.override() != null, values));
         }
         parts.add(new NativeBlock.Part(
-                Unmapped.COLUMN, TEXT, true, batch.unmapped() == null ? nulls(size) : batch.unmapped()));
+                Unmapped.COLUMN,
+                TEXT,
+                true,
+                batch.unmapped() == null ? TEXT.type().nulls(size) : batch.unmapped()));
         if (blueprint.kind() != Blueprint.Kind.KEYED) {
             parts.add(new NativeBlock.Part(Blueprint.ROW, NUMBER, false, filled(size, numbers)));
         }
@@ -141,14 +143,6 @@ final class Inserts {
         var vector = new LongVector(size);
         for (int row = 0; row < size; row++) {
             vector.append(values.applyAsLong(row));
-        }
-        return vector;
-    }
-
-    private static BytesVector nulls(int size) {
-        var vector = new BytesVector(size);
-        for (int row = 0; row < size; row++) {
-            vector.appendNull();
         }
         return vector;
     }

@@ -25,7 +25,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 
 /** A session's answers that have further pages. */
@@ -61,19 +60,6 @@ final class Pages {
             return first(spool(reply), finder.fetched(), finder.filter());
         } catch (IOException e) {
             throw new UncheckedIOException(e);
-        }
-    }
-
-    /** Returns whether the taker wanted all the rows. */
-    boolean readWhile(RowQueries queries, Predicate<Batch> taker) {
-        var columns = queries.store().blueprint().columns();
-        try (var reply = ask(columns, queries.current(null))) {
-            var cursor = new Cursor(reply, new RowBinary(reply), columns, UnaryOperator.identity());
-            boolean wanted = true;
-            while (wanted && cursor.rows().hasMore()) {
-                wanted = taker.test(read(cursor));
-            }
-            return wanted;
         }
     }
 
