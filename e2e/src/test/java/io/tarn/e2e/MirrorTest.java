@@ -188,7 +188,7 @@ class MirrorTest {
         };
 
         var table = preview.apply("""
-                'mirror': {'create': {'engine': 'ReplicatedMergeTree', 'on_cluster': '{cluster}'}},
+                'mirror': {'create': {'on_cluster': '{cluster}'}},
                 'tables': {'orders': {'create': {'order_by': 'status', 'ttl': 'placed + INTERVAL 1 DAY'}}}""");
         assertThat(table.get("table").asText() + " " + table.get("action").asText())
                 .isEqualTo(database + ".orders create");
@@ -210,6 +210,10 @@ class MirrorTest {
                         "partition_by",
                         "'mirror': {'create': {'engine': 'SummingMergeTree'}}",
                         "cannot keep a mirror",
+                        "'mirror': {'create': {'engine': 'MergeTree', 'on_cluster': '{cluster}'}}",
+                        "would leave the other servers",
+                        "'mirror': {'create': {'engine': 'ReplicatedMergeTree(\\u0027/orders\\u0027, \\u0027one\\u0027)'}}",
+                        "Put {table} or {uuid} in it",
                         "'mirror': {'create': {'on_cluster': 'nope'}}",
                         "no cluster 'nope'",
                         "'mirror': {'create': {'ttl': 'placed AS SELECT 1'}}",

@@ -1,7 +1,6 @@
 package io.tarn.query.mirror;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import io.tarn.common.batch.Field;
@@ -9,7 +8,6 @@ import io.tarn.common.batch.Unmapped;
 import io.tarn.common.definition.MirrorOptions;
 import io.tarn.common.definition.Nulls;
 import io.tarn.common.definition.TableLayout;
-import io.tarn.common.problem.TarnException;
 import io.tarn.common.stream.MirrorShape;
 import io.tarn.common.stream.TableName;
 import io.tarn.common.stream.TableShape;
@@ -39,9 +37,6 @@ record Blueprint(
     static final String KEY = "_tarn_key";
     /** Tells equal rows apart, and grows with time. */
     static final String ROW = "_tarn_row";
-
-    private static final Pattern ENGINE = Pattern.compile(
-            "\\s*(Replicated|Shared)?(?:Replacing)?MergeTree\\s*(?:\\(\\s*('[^'\\\\]*'\\s*,\\s*'[^'\\\\]*')?\\s*\\))?\\s*");
 
     /** The checkpoint moves on once ClickHouse has answered, so the rows must be on its disk by then. */
     private static final List<String> DURABLE = List.of("fsync_after_insert = 1", "fsync_part_directory = 1");
@@ -141,7 +136,7 @@ record Blueprint(
         return table(
                 name,
                 new TableLayout(
-                        engine(),
+                        Engine.of(layout).replacing(),
                         String.join(", ", sortingKey()),
                         layout.partitionBy(),
                         layout.ttl(),
@@ -203,20 +198,6 @@ record Blueprint(
                 .filter(column -> mentions(layout.ttl(), column.name()))
                 .forEach(column -> sorting.add(column.quoted()));
         return List.copyOf(sorting);
-    }
-
-    private String engine() {
-        var engine = ENGINE.matcher(requireNonNullElse(layout.engine(), "MergeTree"));
-        if (!engine.matches() || (engine.group(1) == null && engine.group(2) != null)) {
-            throw TarnException.invalid(
-                    "the engine '%s' cannot keep a mirror. Choose ReplacingMergeTree, ReplicatedReplacingMergeTree or SharedReplacingMergeTree, with no arguments but a path and a replica."
-                            .formatted(layout.engine()));
-        }
-        return "%sReplacingMergeTree(%s%s)"
-                .formatted(
-                        requireNonNullElse(engine.group(1), ""),
-                        engine.group(2) == null ? "" : engine.group(2) + ", ",
-                        VERSION);
     }
 
     /** May say yes too often. A name with quotes in it can be spelled in several ways, so it always counts. */

@@ -89,6 +89,7 @@ final class Preview {
                     "ClickHouse has no cluster '%s'. Choose one from system.clusters, or leave 'on_cluster' out."
                             .formatted(cluster));
         }
+        Engine.of(blueprint.layout()).check(cluster);
         var table = blueprint.data(store.data());
         if (blueprint.equals(blueprint.withoutExpressions())
                 && blueprint.columns().stream().allMatch(column -> column.override() == null)) {
