@@ -12,7 +12,7 @@ import { queries } from "./api/hooks";
 import { Session } from "./session/Session";
 import { Shell } from "./session/Shell";
 
-const theme = createTheme({ primaryColor: "cyan", primaryShade: 8, defaultRadius: "md" });
+const theme = createTheme({ primaryColor: "cyan", primaryShade: 8, defaultRadius: "md", respectReducedMotion: true });
 
 // Mantine's own dimmed text is too faint to read in either scheme.
 const colours = () => ({

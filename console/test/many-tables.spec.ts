@@ -1,5 +1,5 @@
 import { expect, type Locator, type Page, test } from "@playwright/test";
-import { field, look, setting } from "./steps";
+import { completed, field, look, setting } from "./steps";
 
 const DATABASE = setting("MYSQL_DATABASE");
 const MOST_TABS = 150;
@@ -27,8 +27,7 @@ test("a thousand tables are copied, browsed and queried by keyboard alone", asyn
   });
 
   await test.step("watch the job, and reach events past the API's first page", async () => {
-    await hit(page, button("Sync now"));
-    await expect(page.getByText("has all that MySQL had")).toBeVisible({ timeout: 200_000 });
+    await completed(page, "sync", hit(page, button("Sync now")));
     await look(page, "many-job", "991 rows");
     await hit(page, page.getByRole("tab", { name: "Tables" }), "ArrowRight");
     await expect(page.getByText("These are the first 500")).toBeVisible();

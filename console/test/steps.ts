@@ -34,3 +34,15 @@ export function go(page: Page, name: string) {
 export function open(page: Page, name: string) {
   return page.getByRole("tab", { name }).click();
 }
+
+/** Waits until the API has done what a step asks of it. The notice of that fades too soon to wait for. */
+export async function completed(page: Page, call: string, step: Promise<unknown>) {
+  const [reply] = await Promise.all([page.waitForResponse(`**/${call}`, { timeout: 0 }), step]);
+  expect(reply.ok(), await reply.text()).toBe(true);
+}
+
+/** Presses a button of the open dialog, and waits until that has gone. */
+export async function answer(page: Page, name: string) {
+  await page.getByRole("dialog").getByRole("button", { name, exact: true }).click();
+  await expect(page.getByRole("dialog")).toHaveCount(0);
+}

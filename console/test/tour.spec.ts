@@ -1,5 +1,5 @@
 import { expect, test } from "@playwright/test";
-import { choose, field, fill, go, look, open, press, setting } from "./steps";
+import { answer, choose, completed, field, fill, go, look, open, press, setting } from "./steps";
 
 const NAMESPACE = `copy_${setting("MYSQL_DATABASE")}`;
 const REVENUE = "sum(\n  total > 0 ? total : 0\n)";
@@ -63,7 +63,18 @@ test("a new user gets from nothing to a verified lake with a gold table", async 
     await expect(page.getByRole("row", { name: /scratch/ })).toHaveCount(0);
     await press(page, "Verify");
     await look(page, "verify", "The destination equals MySQL.");
-    await page.keyboard.press("Escape");
+    await answer(page, "Close");
+  });
+
+  await test.step("pause the job, resume it and reload a table", async () => {
+    await press(page, "Pause");
+    await completed(page, "resume", press(page, "Resume"));
+    await page
+      .getByRole("row", { name: /^customers/ })
+      .getByRole("button", { name: "Reload" })
+      .press("Enter");
+    await completed(page, "reload", answer(page, "Reload"));
+    await expect(page.getByRole("row", { name: /^customers .* current 0 0 1/ })).toBeVisible();
   });
 
   await test.step("browse the table, whose text stays text", async () => {
@@ -135,10 +146,48 @@ test("a new user gets from nothing to a verified lake with a gold table", async 
     await press(page, "Preview");
     await look(page, "load-form", "New table");
     await press(page, "Start");
-    await press(page, "Sync now");
+    await completed(page, "sync", press(page, "Sync now"));
     await look(page, "load", "1,000");
     await go(page, "hot.orders");
     await look(page, "clickhouse-table", "Decimal(10, 2)");
+  });
+
+  await test.step("save a query as a silver layer", async () => {
+    await go(page, "SQL");
+    await page.getByRole("textbox", { name: "SQL" }).fill(`SELECT id, total * 2 AS twice FROM ${NAMESPACE}.orders`);
+    await go(page, "Save as layer");
+    await fill(page, { Name: "doubled" });
+    await fill(page, { Key: "id" });
+    await page.keyboard.press("Enter");
+    await look(page, "silver-form", "total * 2");
+    await press(page, "Build");
+    await look(page, "silver", "20.00");
+  });
+
+  await test.step("preview a topic and a prefix, and load the prefix", async () => {
+    await go(page, "SQL");
+    await open(page, "Preview Kafka or S3");
+    await choose(page, "Source", "events");
+    await fill(page, { Topic: setting("TOPIC") });
+    await field(page, "Topic").blur();
+    await press(page, "Preview");
+    await look(page, "topic", "/pricing");
+    await choose(page, "Source", "landing");
+    await fill(page, { Path: setting("PREFIX") });
+    await field(page, "Path").blur();
+    await choose(page, "Format", "jsonl");
+    await press(page, "Preview");
+    await expect(page.getByText("Oslo")).toBeVisible();
+    await open(page, "Source columns");
+    await look(page, "prefix", "Int64");
+    await go(page, "Save as load");
+    await fill(page, { Name: "towns", Table: "landed.towns" });
+    await page.getByText("More options", { exact: true }).click();
+    await choose(page, "On a bad record", "dead_letter");
+    await press(page, "Start");
+    await completed(page, "sync", press(page, "Sync now"));
+    await open(page, "Dead letters");
+    await look(page, "dead-letters", "oops");
   });
 
   await test.step("see the pipeline, in light and dark", async () => {
@@ -149,6 +198,15 @@ test("a new user gets from nothing to a verified lake with a gold table", async 
     await look(page, "job", "Snapshot rows");
     await go(page, "Add alert");
     await look(page, "alert-form", "job/copy");
+    await fill(page, { Name: "pager", URL: `${setting("TARN_URL")}/health`, "Secret that signs each body": "sesame" });
+    await press(page, "Save");
+    await look(page, "alert", '"secret"');
+    await go(page, "Edit");
+    await fill(page, { "Secret that signs each body": "" });
+    await press(page, "Save");
+    await expect(page.getByText('"url"')).not.toContainText("secret");
+    await go(page, "Alerts");
+    await look(page, "alerts", "Incidents");
   });
 
   await test.step("a reset shows what goes, and starts afresh", async () => {
@@ -156,29 +214,42 @@ test("a new user gets from nothing to a verified lake with a gold table", async 
     await press(page, "Reset");
     await expect(dialog.getByRole("row", { name: /hot.orders .*1,000/ })).toBeVisible();
     await look(page, "reset", "will not come back");
-    await dialog.getByRole("button", { name: "Reset" }).click();
-    await expect(page.getByText("hot has been reset.")).toBeVisible();
-    await press(page, "Sync now");
-    await expect(page.getByRole("row", { name: /1,000/ })).toHaveCount(1);
+    await completed(page, "reset", answer(page, "Reset"));
+    await completed(page, "sync", press(page, "Sync now"));
   });
 
   await test.step("deleting asks first, and leaves the data unless told otherwise", async () => {
     await press(page, "Delete");
-    await dialog.getByRole("button", { name: "Delete" }).click();
-    await look(page, "no-loads", "Start with New load");
+    await answer(page, "Delete");
+    await look(page, "loads", "landed.towns");
+    await expect(page.getByRole("link", { name: "hot", exact: true })).toHaveCount(0);
     await page.goto("/#/layers/sales");
     await press(page, "Delete");
-    await press(page, "Cancel");
-    await expect(dialog).toHaveCount(0);
+    await answer(page, "Cancel");
     await press(page, "Delete");
     await dialog.getByRole("checkbox", { name: "Remove its data too" }).check();
     await look(page, "purge", "the data of 1 table");
-    await press(page, "Delete with its data");
-    await look(page, "no-layers", "Start with New layer");
+    await answer(page, "Delete with its data");
+    await look(page, "layers", "silver.doubled");
     await page.goto("/#/browse/clickhouse/gold");
     await expect(page.getByText("It has no tables.")).toBeVisible();
     await page.goto("/#/browse/clickhouse/hot");
     await expect(page.getByRole("row", { name: /^orders .*1,000/ })).toBeVisible();
+  });
+
+  await test.step("a viewer sees the job, and is offered no change", async () => {
+    await go(page, "Access");
+    await fill(page, { Name: "analyst", Password: "another long password" });
+    await choose(page, "Role", "viewer");
+    await completed(page, "users/analyst", press(page, "Save"));
+    await go(page, "Jobs");
+    await look(page, "jobs", "streaming");
+    await go(page, "copy");
+    await press(page, "Log out");
+    await fill(page, { User: "analyst", Password: "another long password" });
+    await press(page, "Log in");
+    await look(page, "viewer", "Snapshot rows");
+    await expect(page.getByRole("main").getByRole("button")).toHaveCount(0);
   });
 
   expect(troubles).toEqual([]);

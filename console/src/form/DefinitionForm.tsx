@@ -119,7 +119,7 @@ function Form({ kind, start, submit, children, defaults, preview, existing }: Pr
 }
 
 function reveal(element: HTMLElement | null) {
-  element?.scrollIntoView({ block: "center" });
+  element?.scrollIntoView({ block: "start" });
 }
 
 // A PUT would replace what has the name.

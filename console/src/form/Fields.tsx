@@ -19,7 +19,6 @@ import { PairsInput } from "./PairsInput";
 
 const SqlInput = lazy(() => import("../parts/SqlInput"));
 const MOST_OFFERED = 100;
-const MOST_UNSEARCHED = 10;
 
 export interface Field {
   /** Where the value lies in the definition, such as `from.path`. */
@@ -86,14 +85,7 @@ function FieldInput({ field, value, set }: InputProps) {
       // What is stored stays a choice, even while its server does not list it.
       const choices = text && !data?.includes(text) ? [text, ...(data ?? [])] : data;
       return (
-        <Select
-          {...common}
-          data={choices}
-          value={text || null}
-          onChange={set}
-          allowDeselect={!required}
-          searchable={choices && choices.length > MOST_UNSEARCHED}
-        />
+        <Select {...common} data={choices} value={text || null} onChange={set} allowDeselect={!required} searchable />
       );
     }
     case "choices":

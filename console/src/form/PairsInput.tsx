@@ -36,7 +36,7 @@ export function PairsInput({ example = "", value, set, ...wrapper }: Props) {
   const [exampleName, exampleText] = example.split(": ");
   return (
     <Input.Wrapper {...wrapper} labelElement="div">
-      <Stack gap="xs" align="flex-start">
+      <Stack gap="xs" mt={4} align="flex-start">
         {pairs.map((pair, place) => {
           const title = `${wrapper.label} ${place + 1}`;
           const required = isFilled(pair) || (wrapper.required && place === 0);

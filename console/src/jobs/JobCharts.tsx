@@ -37,7 +37,7 @@ export default function JobCharts({ url }: { url: string }) {
               valueFormatter={format}
               withDots={false}
               withLegend
-              legendProps={{ height: 24 }}
+              legendProps={{ height: 36 }}
               curveType="linear"
               xAxisProps={{ minTickGap: 40 }}
             />

@@ -5,7 +5,7 @@ import { count, duration, time } from "../format";
 import { Action } from "../parts/Action";
 import { Events } from "../parts/Events";
 import { List, ListAt, Unbroken } from "../parts/List";
-import { Facts, Panels, sqlPage, TextLink } from "../parts/layout";
+import { Empty, Facts, Panels, sqlPage, TextLink } from "../parts/layout";
 import { DefinitionText, HEALTH_COLUMNS, ResourceList, ResourcePage } from "../parts/ResourcePage";
 import { Comparison } from "./Comparison";
 
@@ -60,7 +60,12 @@ export function LayerPage() {
           />
           <Panels
             of={{
-              Rows: <Sample table={definition.table} version={status.last_refresh?.at} />,
+              Rows:
+                !status.last_refresh && /waiting|refreshing/.test(status.state) ? (
+                  <Empty>The rows show here once the layer is built.</Empty>
+                ) : (
+                  <Sample table={definition.table} version={status.last_refresh?.at} />
+                ),
               History: <History url={url} />,
               Inputs: (
                 <List

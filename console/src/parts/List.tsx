@@ -52,7 +52,7 @@ export function List<T>({ items, columns, empty, narrow, search = valuesOf }: Pr
             {filter && `${count(found.length)} of `}
             {plural(items.length, "row")}
           </Text>
-          <Pagination size="sm" total={pages} value={page} onChange={setPage} withControls={false} />
+          <Pagination size="sm" total={pages} value={page} onChange={setPage} withControls={false} hideWithOnePage />
         </Group>
       )}
       <Table.ScrollContainer minWidth={0} type="native">

@@ -17,7 +17,14 @@ export function SourcePreview() {
   });
   return (
     <>
-      <SourceFields types={["s3", "kafka"]} draft={draft} onChange={setDraft} />
+      <SourceFields
+        types={["s3", "kafka"]}
+        draft={draft}
+        onChange={(next) => {
+          setDraft(next);
+          sample.reset();
+        }}
+      />
       <Group gap="xs">
         <Button disabled={!from?.connection} loading={sample.isPending} onClick={() => sample.mutate()}>
           Preview

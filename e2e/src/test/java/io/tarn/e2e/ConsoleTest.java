@@ -2,17 +2,21 @@ package io.tarn.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tarn.e2e.rig.Bucket;
 import io.tarn.e2e.rig.Commands;
 import io.tarn.e2e.rig.Mysql;
 import io.tarn.e2e.rig.Rig;
 import io.tarn.e2e.rig.SourceDatabase;
 import io.tarn.e2e.rig.TarnProcess;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 /** Runs the browser tests in {@code console/test}, which leave pictures in {@code console/target/screenshots}. */
+@Timeout(value = 10, unit = TimeUnit.MINUTES)
 class ConsoleTest {
     @Test
     void aNewUserGetsFromNothingToAVerifiedLakeWithAGoldTable() {
@@ -27,8 +31,17 @@ class ConsoleTest {
                 INSERT INTO orders WITH RECURSIVE s(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM s WHERE n < 1000)
                 SELECT n, '2026-01-01' + INTERVAL n DIV 10 DAY, 1 + n % 4, 10, 9007199254740993, '<img src=x onerror=alert(1)>'
                 FROM s""");
+        var bucket = new Bucket().put("towns.json", "{\"town\": \"Oslo\", \"people\": 717710}\noops\n");
+        String topic = Rig.kafka().newTopic(1);
+        Rig.kafka().send(topic, 0, "{\"page\": \"/pricing\"}");
         try (var tarn = Rig.newTarn().start()) {
-            browse(tarn, source, "tour.spec.ts");
+            tarn.api().put("connections", "landing", Bucket.connectionDefinition());
+            tarn.api()
+                    .put(
+                            "connections",
+                            "events",
+                            Map.of("type", "kafka", "brokers", Rig.kafka().brokers()));
+            browse(tarn, source, Map.of("SPEC", "tour.spec.ts", "PREFIX", bucket.path(), "TOPIC", topic));
         }
     }
 
@@ -42,20 +55,19 @@ class ConsoleTest {
                         .toArray(String[]::new));
         try (var tarn = Rig.newTarn().start()) {
             tarn.api().put("connections", "source", source.server().connectionDefinition());
-            browse(tarn, source, "many-tables.spec.ts");
+            browse(tarn, source, Map.of("SPEC", "many-tables.spec.ts"));
         } finally {
             source.execute("DROP DATABASE " + source.name());
         }
     }
 
-    private static void browse(TarnProcess tarn, SourceDatabase source, String spec) {
+    private static void browse(TarnProcess tarn, SourceDatabase source, Map<String, String> settings) {
         var link = Pattern.compile("/#login=\\S+").matcher(tarn.run("login").succeeded());
         assertThat(link.find()).isTrue();
         var browser = new ProcessBuilder(Rig.PROJECT.resolve("console/run").toString(), "test");
+        browser.environment().putAll(settings);
         browser.environment()
                 .putAll(Map.of(
-                        "SPEC",
-                        spec,
                         "TARN_URL",
                         tarn.url(),
                         "LOGIN_PATH",
