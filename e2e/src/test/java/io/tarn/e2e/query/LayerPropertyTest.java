@@ -61,7 +61,7 @@ class LayerPropertyTest {
                 CREATE TABLE orders (id INT PRIMARY KEY, user_id INT, status VARCHAR(20), day DATE, amount DECIMAL(8,2))""");
         shop.execute(changes(150));
         try (var tarn = Rig.newTarn()
-                        .withJavaOptions("-Dtarn.layer.largeCompactionRows=10")
+                        .withJavaOptions("-Dtarn.layer.largeCompactionRows=10", "-Dtarn.layer.settledRows=1")
                         .start();
                 var layers = new Layers(tarn.replicate(
                         shop, Map.of("tables", Map.of("orders", Map.of("partition", "/{day, year}")))))) {

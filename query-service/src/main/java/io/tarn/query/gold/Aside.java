@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -59,11 +60,21 @@ final class Aside {
     /** Those of any instance. One that was killed leaves its own behind. */
     static List<TableName> allOf(String layer, ClickHouse clickHouse) {
         return clickHouse
-                .rows("SELECT name FROM system.tables WHERE database = %s AND splitByString(' @', name)[1] IN (%s, %s)"
-                        .formatted(Quote.text(GoldTables.ASIDE), Quote.text(layer), Quote.text("other " + layer)))
+                .rows(
+                        "SELECT name FROM system.tables WHERE database = %s AND splitByString(' @', name)[1] IN (%s, %s, %s)"
+                                .formatted(
+                                        Quote.text(GoldTables.ASIDE),
+                                        Quote.text(layer),
+                                        Quote.text("other " + layer),
+                                        Quote.text("states " + layer)))
                 .stream()
                 .map(row -> new TableName(GoldTables.ASIDE, row.get(0).asText()))
                 .toList();
+    }
+
+    /** A name that no table has had. The next owner drops it, even if that is this instance after a restart. */
+    String newTableForStates() {
+        return Quote.name(new TableName(GoldTables.ASIDE, "states %s @%s".formatted(layer, UUID.randomUUID())));
     }
 
     /** The table's name, for the caller to fill. */
@@ -115,11 +126,11 @@ final class Aside {
         }
     }
 
-    void close() {
+    /** The next {@link #tidy} drops the copy too. */
+    void giveUpCopy() {
         if (copy != null) {
             take();
         }
-        tidy();
     }
 
     void run(String statement) {

@@ -1,16 +1,16 @@
 package io.tarn.query.gold;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
+import io.tarn.common.problem.TarnException;
 import io.tarn.common.service.Blocking;
 import io.tarn.common.service.ServiceContext;
 import io.tarn.common.stream.TableName;
 import io.tarn.query.clickhouse.ClickHouse;
+import io.tarn.query.clickhouse.NewTable;
 import io.tarn.query.clickhouse.Quote;
 import io.tarn.query.lake.Lake;
 import io.tarn.query.layer.Column;
-import io.tarn.query.layer.Cube;
 import io.tarn.query.layer.DirectRead;
 import io.tarn.query.layer.Inputs;
 import io.tarn.query.layer.Layer;
@@ -18,8 +18,6 @@ import io.tarn.query.layer.Mark;
 import io.tarn.query.layer.NeedsRebuild;
 import io.tarn.query.layer.Target;
 import io.tarn.query.syntax.Statement;
-import io.tarn.query.syntax.Tokens;
-import io.vertx.core.Future;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
@@ -30,18 +28,18 @@ import org.jspecify.annotations.Nullable;
 
 /** A gold layer's MergeTree table. Every change is made to a copy, which is then swapped in with its mark. */
 public final class GoldTable implements Target {
-    /** The last second of ClickHouse's DateTime. */
-    private static final long NEVER = 0xFFFF_FFFFL;
-
     private static final Duration TRUSTED = Duration.ofMillis(20);
 
     private final Layer layer;
     private final ClickHouse clickHouse;
     private final GoldTables tables;
     private final Lake lake;
-    private final DirectRead directRead;
+    private final GoldSql sql;
     private final String table;
     private final Aside aside;
+
+    /** Present if the layer has a cube. */
+    private final @Nullable SettledFiles settled;
 
     /** The last swap, if it replaced only some groups and no copy has been made since. */
     private @Nullable Swap toPrepare;
@@ -65,9 +63,10 @@ public final class GoldTable implements Target {
         this.clickHouse = clickHouse;
         this.tables = tables;
         this.lake = lake;
-        this.directRead = directRead;
+        sql = new GoldSql(layer);
         table = Quote.name(layer.table());
         aside = new Aside(layer, services, clickHouse);
+        settled = layer.cube() == null ? null : new SettledFiles(layer.cube(), directRead, clickHouse, aside);
     }
 
     /** The answer to a refresh need not ask ClickHouse for what it has just been told. */
@@ -100,6 +99,7 @@ public final class GoldTable implements Target {
     @Override
     public long rebuild(Inputs inputs) {
         forgetSwap();
+        settled().ifPresent(SettledFiles::forget);
         var next = aside.take();
         create(next, inputs, aside.replacingEarlier(new HashMap<>()));
         long rows = insert(next, inputs.pinned(layer.query()), inputs.options());
@@ -107,8 +107,7 @@ public final class GoldTable implements Target {
         if (mark().isPresent()) {
             aside.swapIn();
         } else {
-            aside.run(
-                    "CREATE DATABASE IF NOT EXISTS " + Quote.name(layer.table().namespace()));
+            aside.run(NewTable.database(layer.table().namespace(), null));
             aside.moveIn();
             tables.dropAllOf(layer.name(), former -> !former.equals(layer.table()));
         }
@@ -122,7 +121,6 @@ public final class GoldTable implements Target {
             throw new NeedsRebuild(layer.whyNoCube());
         }
         cube.checkChangesStayInGroups();
-        var stored = Blocking.supply(this::storedMark);
         var source = layer.query().references().getFirst().name();
         var files = inputs.filesChangedSince(source, old);
         var version = inputs.version(source);
@@ -134,71 +132,73 @@ public final class GoldTable implements Target {
                         Groups.touchedBy(requireNonNull(inputs.stepsSince(old).get(source)), cube, inputs, clickHouse))
                 .orElse(null);
         if (groups == null) {
-            checkUnchanged(old, stored);
+            checkUnchanged(old, storedMark());
             keep(inputs, old);
             return 0;
         }
-        var direct = partitions.flatMap(changed -> directRead.select(version, changed.among(lake.files(version))));
-        var rows = direct.map(relation ->
-                        layer.query().render(Map.of(layer.query().references().getFirst(), relation)))
-                .orElseGet(() -> inputs.pinned(Statement.parse(cube.groups(groups.inSource()))));
-        checkUnchanged(old, stored);
+        var direct = partitions.flatMap(changed ->
+                settled().orElseThrow().groupsOf(version, changed.among(lake.files(version)), inputs.stepOptions()));
         return replace(
                 groups.inGold(),
-                rows,
+                direct.orElseGet(() -> inputs.pinned(Statement.parse(cube.groups(groups.inSource())))),
                 direct.isPresent() ? inputs.stepOptions() : inputs.options(),
                 old,
                 Mark.fresh(layer, inputs.marks()));
     }
 
-    /** The next changes are likely to fall where the last did, so the copy for them is made ahead. */
+    /** The next changes are likely to fall where the last did, so the copy and the states for them are made ahead. */
     @Override
     public void prepare() {
         var swap = toPrepare;
         toPrepare = null;
         if (swap != null) {
             aside.copyWithout(swap.groups(), swap.mark().content());
+            settled().ifPresent(SettledFiles::keep);
         }
     }
 
     @Override
     public void keep(Inputs inputs, Mark old) {
         latest = null;
-        aside.run(marking(table, old.movedTo(inputs.marks())));
+        aside.run(GoldSql.mark(table, old.movedTo(inputs.marks())));
     }
 
     @Override
     public void tidy() {
         aside.tidy();
+        settled().ifPresent(SettledFiles::dropUnused);
     }
 
     @Override
     public void close() {
-        aside.close();
+        aside.giveUpCopy();
+        settled().ifPresent(SettledFiles::forget);
+        tidy();
+    }
+
+    private Optional<SettledFiles> settled() {
+        return Optional.ofNullable(settled);
     }
 
     private Optional<Mark> storedMark() {
         return tables.mark(layer.table()).filter(mark -> mark.layer().equals(layer.name()));
     }
 
-    private static void checkUnchanged(Mark old, Future<Optional<Mark>> stored) {
-        if (stored.await().filter(mark -> mark.content().equals(old.content())).isEmpty()) {
+    private static void checkUnchanged(Mark old, Optional<Mark> stored) {
+        if (stored.filter(mark -> mark.content().equals(old.content())).isEmpty()) {
             throw new NeedsRebuild("its table was dropped or replaced");
         }
     }
 
     private long replace(String groups, String rows, Map<String, String> options, Mark old, Mark mark) {
         forgetSwap();
-        var others = aside.copyWithout(groups, old.content())
-                .map(condition -> " UNION ALL SELECT %s FROM %s WHERE %s".formatted(allColumns(), table, condition))
-                .orElse("");
-        var next = aside.take();
-        var marked = Blocking.run(() -> clickHouse.execute(marking(next, mark)));
         long written;
         try {
-            written = insert(next, rows + others, options);
-        } finally {
-            marked.await();
+            written = fillCopy(groups, rows, options, old, mark);
+        } catch (TarnException failure) {
+            settled().ifPresent(SettledFiles::forget);
+            checkUnchanged(old, storedMark());
+            throw failure;
         }
         aside.swapIn();
         toPrepare = new Swap(mark, groups, Instant.now().plus(TRUSTED));
@@ -206,67 +206,36 @@ public final class GoldTable implements Target {
         return written;
     }
 
+    /** The insert takes longest and leaves a core free, so the marks are written and checked beside it. */
+    private long fillCopy(String groups, String rows, Map<String, String> options, Mark old, Mark mark) {
+        var others = aside.copyWithout(groups, old.content())
+                .map(condition -> " UNION ALL " + sql.select(condition))
+                .orElse("");
+        var next = aside.take();
+        var stored = Blocking.supply(() -> {
+            clickHouse.execute(GoldSql.mark(next, mark));
+            return storedMark();
+        });
+        try {
+            return insert(next, rows + others, options);
+        } finally {
+            checkUnchanged(old, stored.await());
+        }
+    }
+
     private void forgetSwap() {
         toPrepare = null;
         latest = null;
     }
 
-    private static String marking(String name, Mark mark) {
-        return "ALTER TABLE %s MODIFY COMMENT %s".formatted(name, GoldTables.comment(mark));
-    }
-
     private void create(String name, Inputs inputs, Map<String, String> options) {
-        var spec = layer.spec();
-        var columns = Column.describe(clickHouse, layer, inputs).stream()
-                .map(this::declaration)
-                .collect(joining(", "));
-        var order = spec.orderBy().isEmpty() && layer.cube() != null
-                ? Quote.names(layer.cube().dimensionNames())
-                : spec.orderBy().stream()
-                        .map(part -> Tokens.expressions("order_by", part))
-                        .collect(joining(", "));
-        clickHouse.execute("CREATE DATABASE IF NOT EXISTS " + GoldTables.ASIDE);
-        clickHouse.execute(
-                "CREATE OR REPLACE TABLE %s (%s) ENGINE = MergeTree ORDER BY tuple(%s) %s %s SETTINGS allow_nullable_key = 1, fsync_after_insert = 1 COMMENT %s"
-                        .formatted(
-                                name,
-                                columns,
-                                order,
-                                spec.partitionBy() == null
-                                        ? ""
-                                        : "PARTITION BY tuple(%s)"
-                                                .formatted(Tokens.expressions("partition_by", spec.partitionBy())),
-                                spec.ttl() == null ? "" : "TTL " + expiry(spec.ttl()),
-                                GoldTables.comment(Mark.fresh(layer, inputs.marks()))),
-                options);
-    }
-
-    /** {@code SELECT *} leaves out materialized columns. */
-    private String declaration(Column column) {
-        boolean isState = layer.cube() != null && column.name().startsWith(Cube.STATE_PREFIX);
-        return column.declaration()
-                + (isState ? " MATERIALIZED defaultValueOfTypeName(%s)".formatted(Quote.text(column.type())) : "");
-    }
-
-    private String allColumns() {
-        return layer.cube() == null ? "*" : layer.cube().columns();
-    }
-
-    /** Lake columns may be null or far off, and a TTL may be neither. */
-    private static String expiry(String ttl) {
-        return "toDateTime(greatest(1, least(%2$d, ifNull(toUnixTimestamp64Second(toDateTime64(%1$s, 0)), %2$d))))"
-                .formatted(Tokens.expression("ttl", ttl), NEVER);
+        var columns = Column.describe(clickHouse, layer, inputs);
+        clickHouse.execute(NewTable.database(GoldTables.ASIDE, null));
+        clickHouse.execute(sql.create(name, columns, Mark.fresh(layer, inputs.marks())), options);
     }
 
     private long insert(String into, String rows, Map<String, String> options) {
-        options.put("insert_allow_materialized_columns", "1");
-        options.put("max_partitions_per_insert_block", "10000");
-        options.put("async_insert", "0");
-        var ttl = layer.spec().ttl();
-        return clickHouse.execute(
-                "INSERT INTO %s (%s) SELECT * FROM (%s) %s"
-                        .formatted(
-                                into, allColumns(), rows, ttl == null ? "" : "WHERE %s > now()".formatted(expiry(ttl))),
-                aside.replacingEarlier(options));
+        options.putAll(GoldSql.INSERT_OPTIONS);
+        return clickHouse.execute(sql.insert(into, rows), aside.replacingEarlier(options));
     }
 }

@@ -1,5 +1,6 @@
 package io.tarn.query.lake;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
@@ -21,7 +22,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
 import java.util.function.Function;
+import java.util.stream.Gatherers;
 import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.io.FileIO;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +35,7 @@ public final class Lake {
     public static final String NO_TABLE = "there is no table ";
 
     private static final int CACHED_FILES = 20_000;
+    private static final int MANIFESTS_AT_ONCE = 4;
     private static final String NO_PRUNING = "use_iceberg_partition_pruning = 0";
 
     /** ClickHouse takes these only for a whole query. */
@@ -60,13 +65,7 @@ public final class Lake {
         var snapshot = version.snapshot();
         return snapshot == null
                 ? List.of()
-                : withFiles(
-                        version,
-                        files -> snapshot.allManifests(files).stream()
-                                .flatMap(manifest -> filesByManifest
-                                        .get(manifest.path(), _ -> Manifests.files(manifest, version.metadata(), files))
-                                        .stream())
-                                .toList());
+                : withFiles(version, files -> listedIn(snapshot.allManifests(files), version.metadata(), files));
     }
 
     public List<TableName> tables() {
@@ -136,6 +135,22 @@ public final class Lake {
                         .filter(key -> key != null && key.size() == 1)
                         .map(key -> version.schema().asStruct().field(key.getFirst()))
                         .anyMatch(column -> column == null || column.isOptional());
+    }
+
+    private List<ContentFile<?>> listedIn(List<ManifestFile> manifests, TableMetadata table, FileIO files) {
+        var lists = new HashMap<>(filesByManifest.getAllPresent(
+                manifests.stream().map(ManifestFile::path).toList()));
+        manifests.stream()
+                .filter(manifest -> !lists.containsKey(manifest.path()))
+                .gather(Gatherers.mapConcurrent(
+                        MANIFESTS_AT_ONCE,
+                        manifest -> Map.entry(
+                                manifest.path(),
+                                filesByManifest.get(manifest.path(), _ -> Manifests.files(manifest, table, files)))))
+                .forEach(read -> lists.put(read.getKey(), read.getValue()));
+        return manifests.stream()
+                .flatMap(manifest -> requireNonNull(lists.get(manifest.path())).stream())
+                .toList();
     }
 
     private <T> T withFiles(Version version, Function<FileIO, T> work) {

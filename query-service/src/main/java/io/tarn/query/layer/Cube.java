@@ -96,24 +96,24 @@ public final class Cube {
 
     /** The table's rows for the groups that meet the condition: dimensions and measures, then states. */
     public String groups(String condition) {
-        var states =
-                measures.stream().flatMap(measure -> measure.states().stream()).toList();
-        var plain = order.stream()
-                .map(name -> measures.stream()
-                        .filter(measure -> measure.name().equals(name))
-                        .map(measure -> measure.as(state -> "finalizeAggregation(" + state.column() + ")"))
-                        .findFirst()
-                        .orElseGet(() -> named(name)));
-        var columns = Stream.concat(plain, states.stream().map(Measure.State::column));
-        var aggregates = states.stream().map(state -> state.build() + " AS " + state.column());
-        return select(columns, grouped(dimensionNames(), aggregates, condition));
+        return finished(allStates().map(Measure.State::column), states(condition));
+    }
+
+    /** For each group, its dimensions and states, under the names that {@link #groupsMergedWith} takes. */
+    public String states() {
+        return states("1");
+    }
+
+    /** As {@link #groups}, of the source's rows together with those whose {@link #states} another table has. */
+    public String groupsMergedWith(String otherTable) {
+        var merged = allStates().map(state -> state.mergeToState() + " AS " + state.column());
+        return finished(merged, states() + " UNION ALL SELECT * FROM " + otherTable) + groupBy(dimensionNames());
     }
 
     /** The quoted names of the columns of {@link #groups}. */
     public String columns() {
-        var states =
-                measures.stream().flatMap(measure -> measure.states().stream()).map(Measure.State::column);
-        return Stream.concat(order.stream().map(Quote::name), states).collect(joining(", "));
+        return Stream.concat(order.stream().map(Quote::name), allStates().map(Measure.State::column))
+                .collect(joining(", "));
     }
 
     /** The dimensions of each of the source's rows. */
@@ -145,12 +145,28 @@ public final class Cube {
 
     /** What {@link #rollup} gives, but from the source's rows. */
     public String afresh(List<String> by) {
-        var aggregates = measures.stream()
-                .flatMap(measure -> measure.states().stream())
-                .map(state -> state.plain() + " AS " + state.column());
+        var aggregates = allStates().map(state -> state.plain() + " AS " + state.column());
         var columns = Stream.concat(
                 by.stream().map(this::named), measures.stream().map(measure -> measure.as(Measure.State::column)));
         return select(columns, grouped(by, aggregates, "1")) + sorted(by);
+    }
+
+    private String finished(Stream<String> stateColumns, String rows) {
+        var plain = order.stream()
+                .map(name -> measures.stream()
+                        .filter(measure -> measure.name().equals(name))
+                        .map(measure -> measure.as(state -> "finalizeAggregation(" + state.column() + ")"))
+                        .findFirst()
+                        .orElseGet(() -> named(name)));
+        return select(Stream.concat(plain, stateColumns), rows);
+    }
+
+    private String states(String condition) {
+        return grouped(dimensionNames(), allStates().map(state -> state.build() + " AS " + state.column()), condition);
+    }
+
+    private Stream<Measure.State> allStates() {
+        return measures.stream().flatMap(measure -> measure.states().stream());
     }
 
     private String grouped(List<String> by, Stream<String> aggregates, String condition) {
@@ -160,7 +176,11 @@ public final class Cube {
                         source.from(),
                         source.where(),
                         condition,
-                        clause("GROUP BY", by.stream().map(this::inner).collect(joining(", "))));
+                        groupBy(by));
+    }
+
+    private String groupBy(List<String> by) {
+        return clause("GROUP BY", by.stream().map(this::inner).collect(joining(", ")));
     }
 
     private Stream<String> computed(List<String> by) {

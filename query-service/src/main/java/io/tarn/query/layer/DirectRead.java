@@ -1,6 +1,8 @@
 package io.tarn.query.layer;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
 
 import io.tarn.common.bus.Bus;
 import io.tarn.common.stream.TableName;
@@ -11,6 +13,8 @@ import io.tarn.query.lake.Lake;
 import io.tarn.query.lake.Traps;
 import io.tarn.query.lake.Version;
 import io.vertx.core.Future;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,7 +22,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 import org.apache.iceberg.ContentFile;
-import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileContent;
 import org.apache.iceberg.FileFormat;
@@ -50,12 +53,22 @@ public final class DirectRead {
         this.clickHouse = clickHouse;
     }
 
-    /** A query for the live rows of these files, under {@link Inputs#stepOptions}. Empty unless that is sure to be right. */
-    public Optional<String> select(Version version, List<ContentFile<?>> files) {
+    /** A data file, less the positions that are deleted from it. */
+    public record LiveRows(String location, long stored, RoaringBitmap deleted) {
+        public long count() {
+            return stored - deleted.getLongCardinality();
+        }
+
+        @Override
+        public int hashCode() {
+            return location.hashCode();
+        }
+    }
+
+    /** One for each data file among these. Empty unless reading them directly is sure to be right. */
+    public Optional<List<LiveRows>> liveRows(Version version, List<ContentFile<?>> files) {
         var data = files.stream()
-                .filter(DataFile.class::isInstance)
                 .filter(file -> file.content() == FileContent.DATA)
-                .map(ContentFile::location)
                 .toList();
         var deleteFiles = files.stream()
                 .filter(file -> file.content() != FileContent.DATA)
@@ -65,18 +78,61 @@ public final class DirectRead {
                 || version.name().connection() != null
                 || files.size() > MOST_FILES
                 || !files.stream().allMatch(DirectRead::isPlain)
-                || data.stream().map(RowPlaces::fileName).distinct().count() < data.size()
+                || data.stream()
+                                .map(file -> RowPlaces.fileName(file.location()))
+                                .distinct()
+                                .count()
+                        < data.size()
                 || deleteFiles.stream().mapToLong(DeleteFile::recordCount).sum() > RowPlaces.MOST
                 || !Traps.readsRightByName(version)) {
             return Optional.empty();
         }
-        return Optional.of("SELECT * FROM file([%s], Parquet, %s) WHERE NOT (%s)"
+        var deletedByFile = deletedBy(version.name(), deleteFiles);
+        return Optional.of(data.stream()
+                .map(file -> new LiveRows(
+                        file.location(),
+                        file.recordCount(),
+                        deletedByFile.getOrDefault(file.location(), new RoaringBitmap())))
+                .toList());
+    }
+
+    /** A query for these rows, under {@link Inputs#stepOptions}. */
+    public String select(Version version, List<LiveRows> files) {
+        return "SELECT * FROM file([%s], Parquet, %s) WHERE NOT (%s)"
                 .formatted(
-                        data.stream()
-                                .map(location -> Quote.text(location.substring(LOCAL.length())))
+                        files.stream()
+                                .map(file -> Quote.text(file.location().substring(LOCAL.length())))
                                 .collect(joining(",")),
                         Quote.text(columns(version)),
-                        deletedBy(version.name(), deleteFiles).condition()));
+                        isDeleted(files));
+    }
+
+    private static String isDeleted(List<LiveRows> files) {
+        var deleted = new RowPlaces(files.stream()
+                .filter(file -> !file.deleted().isEmpty())
+                .collect(toMap(LiveRows::location, LiveRows::deleted)));
+        long stored = files.stream().mapToLong(LiveRows::stored).sum();
+        return stored < deleted.count() * Long.BYTES ? isMarked(files, (int) stored) : deleted.condition();
+    }
+
+    /** Where many rows are deleted, a character for each row is shorter than a list, and needs no hash table. */
+    private static String isMarked(List<LiveRows> files, int stored) {
+        var marks = new byte[stored];
+        Arrays.fill(marks, (byte) '0');
+        var starts = new ArrayList<Integer>();
+        int start = 0;
+        for (LiveRows file : files) {
+            starts.add(start + 1);
+            for (int position : file.deleted().toArray()) {
+                marks[start + position] = '1';
+            }
+            start += (int) file.stored();
+        }
+        return "substring('%s', transform(_file, [%s], %s, 0) + _row_number, 1) = '1'"
+                .formatted(
+                        new String(marks, US_ASCII),
+                        RowPlaces.fileNames(files.stream().map(LiveRows::location)),
+                        starts);
     }
 
     private static boolean isPlain(ContentFile<?> file) {
@@ -95,7 +151,7 @@ public final class DirectRead {
                         .collect(joining(", ")));
     }
 
-    private RowPlaces deletedBy(TableName table, List<DeleteFile> files) {
+    private Map<String, RoaringBitmap> deletedBy(TableName table, List<DeleteFile> files) {
         var reads = new HashMap<String, Future<Map<String, RoaringBitmap>>>();
         for (DeleteFile file : files) {
             var known = deletes.get(file.location());
@@ -112,6 +168,6 @@ public final class DirectRead {
                 .forEach(read -> read.await()
                         .forEach((file, positions) ->
                                 deleted.merge(file, positions, (one, other) -> RoaringBitmap.or(one, other))));
-        return new RowPlaces(deleted);
+        return deleted;
     }
 }

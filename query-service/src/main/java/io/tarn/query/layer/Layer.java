@@ -26,13 +26,19 @@ import org.jspecify.annotations.Nullable;
  * @param query gives the layer's rows
  * @param cube present for a gold layer of dimensions and measures, also where its SQL spells them out
  * @param whyNoCube empty if there is one
+ * @param fingerprint covers all that shapes the table
  */
 public record Layer(
         String name,
         LayerSpec spec,
         Statement query,
         @Nullable Cube cube,
-        String whyNoCube) {
+        String whyNoCube,
+        String fingerprint) {
+    private Layer(String name, LayerSpec spec, Statement query, @Nullable Cube cube, String whyNoCube) {
+        this(name, spec, query, cube, whyNoCube, fingerprint(spec, query, cube));
+    }
+
     public static Layer of(String name, LayerSpec spec, Functions functions) {
         var cube = spec.sql() == null ? Cube.of(spec, functions) : null;
         var query = Statement.parse(cube == null ? requireNonNull(spec.sql()) : cube.groups("1"));
@@ -94,8 +100,7 @@ public record Layer(
                         .formatted(table(), name));
     }
 
-    /** Covers all that shapes the table. */
-    public String fingerprint() {
+    private static String fingerprint(LayerSpec spec, Statement query, @Nullable Cube cube) {
         ObjectNode shaping = Json.MAPPER.valueToTree(spec);
         shaping.remove(List.of("refresh", "paused", "retention"));
         if (spec.sql() != null && cube != null) {

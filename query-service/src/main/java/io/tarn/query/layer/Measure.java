@@ -29,6 +29,10 @@ record Measure(String name, Tokens tokens, List<State> states) {
         String merge() {
             return function + "Merge" + parameters + "(" + column + ")";
         }
+
+        String mergeToState() {
+            return function + "MergeState" + parameters + "(" + column + ")";
+        }
     }
 
     static Measure of(String name, String text, Functions functions) {

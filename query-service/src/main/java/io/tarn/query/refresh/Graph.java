@@ -35,10 +35,11 @@ record Graph(List<Layer> layers) {
         return layers.stream().filter(layer -> layer.inputs().contains(table)).toList();
     }
 
-    /** The layer and those above it that follow commits, each after its own inputs. */
-    Collection<Layer> refreshOrder(Layer last) {
+    /** The layers above it that follow commits, each after its own inputs. */
+    Collection<Layer> toRefreshBefore(Layer last) {
         var order = new LinkedHashMap<String, Layer>();
         addInOrder(last, order);
+        order.remove(last.name());
         return order.values();
     }
 

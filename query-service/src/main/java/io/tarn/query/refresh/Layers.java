@@ -7,19 +7,18 @@ import io.tarn.common.bus.Endpoint;
 import io.tarn.common.bus.Nothing;
 import io.tarn.common.catalog.CatalogEndpoints;
 import io.tarn.common.cluster.Worker;
-import io.tarn.common.definition.LayerSpec;
 import io.tarn.common.json.Json;
 import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
 import io.tarn.common.query.LayerEndpoints;
 import io.tarn.common.query.LayerEndpoints.Question;
 import io.tarn.common.query.LayerStatus;
+import io.tarn.common.service.Blocking;
 import io.tarn.common.state.Definitions;
 import io.tarn.common.stream.TableName;
-import io.tarn.query.layer.Cube;
 import io.tarn.query.layer.Layer;
-import io.tarn.query.syntax.Reference;
-import io.tarn.query.syntax.Statement;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
@@ -29,11 +28,13 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
-import java.util.stream.Stream;
 
 /** Runs this instance's share of the layers, and answers for them. */
 public final class Layers implements Worker {
     private static final int REFRESHES_AT_ONCE = 4;
+
+    /** The answer to a quick refresh has the lag of the layers above as it was found meanwhile. */
+    private static final Duration LAG_STAYS_FRESH = Duration.ofMillis(100);
 
     /** Refreshes one layer without those above it, unless it is paused. */
     private static final Endpoint<String, Nothing> CATCH_UP =
@@ -132,65 +133,43 @@ public final class Layers implements Worker {
     public LayerStatus refresh(LayerEndpoints.Refresh request) {
         var wanted = get(request.layer());
         var graph = blueprints.graph();
-        for (Layer layer : graph.refreshOrder(wanted.layer())) {
-            if (layer.name().equals(request.layer())) {
-                wanted.refresh(request.full());
-            } else {
-                bus.call(CATCH_UP, layer.name());
-            }
-        }
-        return status(request.layer(), graph, new HashMap<>());
+        graph.toRefreshBefore(wanted.layer()).forEach(layer -> bus.call(CATCH_UP, layer.name()));
+        var freshUntil = Instant.now().plus(LAG_STAYS_FRESH);
+        var lagBefore = Blocking.supply(() -> upstreamLag(wanted, graph, new HashMap<>()));
+        wanted.refresh(request.full());
+        return wanted.status(
+                Instant.now().isBefore(freshUntil) ? lagBefore.await() : upstreamLag(wanted, graph, new HashMap<>()));
     }
 
     public Question rollup(LayerEndpoints.Rollup rollup) {
-        var graph = blueprints.graph();
-        var layer = named(rollup.layer(), graph);
-        var cube = cube(layer);
-        if (workshop.goldTables()
-                .mark(layer.table())
-                .filter(mark -> !mark.definition().equals(layer.fingerprint()))
-                .isPresent()) {
-            throw new TarnException(
-                    ErrorCode.CONFLICT,
-                    "layer '%s' still holds the states of its earlier definition. Refresh it first."
-                            .formatted(layer.name()));
-        }
-        var by = rollup.by();
-        var gold = cube.rollup(by);
-        var afresh = Statement.parse(cube.afresh(by));
-        var silvers = new HashMap<Reference, String>();
-        for (Reference table : afresh.references()) {
-            graph.writerOf(table.name())
-                    .filter(source -> source.spec().kind() == LayerSpec.Kind.SILVER)
-                    .ifPresent(silver -> silvers.put(table, silver.query().render(Map.of())));
-        }
-        return silvers.isEmpty()
-                ? new Question(by, cube.afresh(by), null, gold)
-                : new Question(by, afresh.render(silvers), cube.afresh(by), gold);
+        return questionsOf(rollup.layer()).by(rollup.by());
     }
 
     public List<Question> questions(String name) {
-        return Stream.concat(
-                        Stream.of(List.<String>of()),
-                        cube(named(name, blueprints.graph())).dimensionNames().stream()
-                                .map(List::of))
-                .map(by -> rollup(new LayerEndpoints.Rollup(name, by)))
-                .toList();
+        return questionsOf(name).all();
+    }
+
+    private Questions questionsOf(String name) {
+        var graph = blueprints.graph();
+        return Questions.of(named(name, graph), graph, workshop.goldTables());
     }
 
     private LayerStatus status(String name, Graph graph, Map<String, LayerStatus> known) {
         var status = known.get(name);
         if (status == null) {
             var layer = get(name);
-            double upstreamLag = graph.upstreamOf(layer.layer()).stream()
-                    .mapToDouble(upstream -> requireNonNullElse(
-                            statusAnywhere(upstream.name(), graph, known).lagSeconds(), 0.0))
-                    .max()
-                    .orElse(0);
-            status = layer.status(upstreamLag);
+            status = layer.status(upstreamLag(layer, graph, known));
             known.put(name, status);
         }
         return status;
+    }
+
+    private double upstreamLag(RunningLayer layer, Graph graph, Map<String, LayerStatus> known) {
+        return graph.upstreamOf(layer.layer()).stream()
+                .mapToDouble(upstream -> requireNonNullElse(
+                        statusAnywhere(upstream.name(), graph, known).lagSeconds(), 0.0))
+                .max()
+                .orElse(0);
     }
 
     private LayerStatus statusAnywhere(String name, Graph graph, Map<String, LayerStatus> known) {
@@ -243,15 +222,5 @@ public final class Layers implements Worker {
     private static TarnException missing(String name) {
         return new TarnException(
                 ErrorCode.NOT_FOUND, "there is no layer '%s'. GET /api/v1/layers lists them.".formatted(name));
-    }
-
-    private static Cube cube(Layer layer) {
-        var cube = layer.cube();
-        if (cube == null) {
-            throw TarnException.invalid(
-                    "layer '%s' keeps no states to roll up, since %s. Define a gold layer by dimensions and measures."
-                            .formatted(layer.name(), layer.whyNoCube()));
-        }
-        return cube;
     }
 }
