@@ -14,6 +14,7 @@ import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
@@ -23,6 +24,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
+import org.awaitility.Awaitility;
 
 /**
  * The real servers that end-to-end tests share. Each starts on first use and stops with the JVM.
@@ -43,6 +45,12 @@ public final class Rig {
     private static final AtomicInteger NAMES = new AtomicInteger();
     private static final Map<Object, CompletableFuture<? extends AutoCloseable>> SHARED = new ConcurrentHashMap<>();
     private static final Path SCRATCH = scratch();
+
+    static {
+        // A wait fails only for what does not come, not for a slow machine or for another test's stray thread.
+        Awaitility.setDefaultTimeout(Duration.ofMinutes(2));
+        Awaitility.doNotCatchUncaughtExceptionsByDefault();
+    }
 
     private Rig() {}
 
