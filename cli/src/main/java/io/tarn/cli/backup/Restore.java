@@ -53,7 +53,7 @@ public final class Restore {
                 .toList();
         return loads.isEmpty()
                 ? ""
-                : "%nThe targets of loads are not in a backup, so these may lack rows or get some twice: %s. `tarn reset` empties a target and loads what its source still has."
+                : "%nThe targets of loads are not in a backup, so these may lack rows, keep deleted ones or get some twice: %s. `tarn reset` empties a target and loads what its source still has."
                         .formatted(String.join(", ", loads));
     }
 

@@ -2,14 +2,17 @@ package io.tarn.e2e.access;
 
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.tarn.cli.client.ApiClient;
 import io.tarn.cli.server.PrivateFiles;
+import io.tarn.common.job.JobStatus;
 import io.tarn.common.state.Database;
 import io.tarn.common.state.StateCopy;
 import io.tarn.e2e.rig.Commands;
 import io.tarn.e2e.rig.Job;
+import io.tarn.e2e.rig.Load;
 import io.tarn.e2e.rig.Mysql;
 import io.tarn.e2e.rig.Rig;
 import io.tarn.e2e.rig.SourceDatabase;
@@ -53,10 +56,12 @@ class BackupTest {
                     Map.of("kind", "gold", "table", "g.t", "from", "s.t", "measures", Map.of("total", "sum(amount)")));
             change(job, "DELETE FROM t WHERE id = 2");
             api.refresh("gold", false);
+            var mirror = mirror(tarn);
+            var load = loadOfNewRows(job);
             var token = api.call("POST", "/tokens", Map.of("name", "reader"))
                     .path("token")
                     .asText();
-            assertThat(tarn.run("rotate-key").succeeded()).contains(": 1");
+            assertThat(tarn.run("rotate-key").succeeded()).contains(": 2");
 
             assertThat(tarn.run("backup", backup).succeeded()).contains("2 tables");
             change(job, "UPDATE t SET amount = amount + 1");
@@ -67,9 +72,10 @@ class BackupTest {
             source.execute("INSERT INTO t VALUES (4, 100)");
 
             assertThat(tarn.run("restore", backup).output()).contains("another key", "TARN_SECRET_KEY");
-            tarn.with(Map.of("TARN_SECRET_KEY", newestKey))
-                    .run("restore", backup)
-                    .succeeded();
+            assertThat(tarn.with(Map.of("TARN_SECRET_KEY", newestKey))
+                            .run("restore", backup)
+                            .succeeded())
+                    .contains(load.name());
             assertThat(tarn.run("restore", backup).output()).contains("already holds");
             tarn.start();
 
@@ -80,6 +86,12 @@ class BackupTest {
                                     .sql("SELECT total FROM g.t")
                                     .text())
                             .containsExactly(List.of("142")));
+            assertThat(mirror.assertLakeEqualsMysql().tables().get("t").state())
+                    .isEqualTo(JobStatus.TableState.CURRENT);
+            assertThatThrownBy(load::sync).hasMessageContainingAll("POSITION_LOST", "reset");
+            load.post("reset");
+            load.sync();
+            assertThat(loaded(load)).isEqualTo(source.query("SELECT id, amount FROM t ORDER BY id"));
             assertThat(Commands.run(new ProcessBuilder(
                                     "grep", "-rlF", "-e", Mysql.PASSWORD, "-e", token, "-e", newestKey, backup))
                             .output())
@@ -121,6 +133,43 @@ class BackupTest {
     }
 
     @Test
+    void aMirrorAndALoadGoOnInAClickHouseThatIsAheadOfTheBackup() {
+        try (var tarn = Rig.newTarn().start()) {
+            var job = tarn.replicate(source);
+            job.sync();
+            var mirror = mirror(tarn);
+            var load = loadOfNewRows(job);
+            tarn.run("backup", backup).succeeded();
+            for (var statement : List.of(
+                    "UPDATE t SET amount = 11 WHERE id = 1",
+                    "DELETE FROM t WHERE id = 2",
+                    "INSERT INTO t VALUES (4, 40)",
+                    "UPDATE t SET amount = 12 WHERE id = 1")) {
+                change(job, statement);
+                mirror.sync();
+            }
+            load.sync();
+            tarn.stop();
+
+            tarn.with(Map.of("TARN_POSTGRES_URL", Rig.newPostgresDatabase()))
+                    .run("restore", backup)
+                    .succeeded();
+            source.execute(
+                    "UPDATE t SET amount = 13 WHERE id = 1; INSERT INTO t VALUES (2, 22); DELETE FROM t WHERE id = 4");
+            tarn.start();
+
+            assertGoesOnFromItsPosition(job);
+            mirror.assertLakeEqualsMysql();
+load.sync();
+assertThat(loaded(load)).containsAll(source.query("SELECT id, amount FROM t"));
+// The restored lake never had row 4, so it has no deletion to pass on.
+load.post("reset");
+load.sync();
+assertThat(loaded(load)).isEqualTo(source.query("SELECT id, amount FROM t ORDER BY id"));
+        }
+    }
+
+    @Test
     void aCatalogFromBeforeThereWereViewsCanBeSaved() {
         var postgres = Rig.newPostgresDatabase();
         Database.migrate(URI.create(postgres));
@@ -132,6 +181,28 @@ class BackupTest {
                 .with(Map.of("TARN_POSTGRES_URL", postgres, "TARN_SECRET_KEY", "A".repeat(43)))) {
             assertThat(tarn.run("backup", backup).succeeded()).contains("Saved the state");
         }
+    }
+
+    private Job mirror(TarnProcess tarn) {
+        var mirror = tarn.replicate(source, Map.of("destination", "clickhouse"));
+        mirror.sync();
+        return mirror;
+    }
+
+    private static Load loadOfNewRows(Job job) {
+        var load = new Load(job.tarn())
+                .define(
+                        "from: {connection: lake, table: %s}\ninto: {connection: clickhouse, table: '@.t', create: true}\nkey: id"
+                                .formatted(job.lakeTable("t")));
+        load.sync();
+        return load;
+    }
+
+    private static List<List<String>> loaded(Load load) {
+        return load.tarn()
+                .api()
+                .sql(load.named("SELECT id, amount FROM @.t ORDER BY id"))
+                .text();
     }
 
     private void change(Job job, String statement) {
