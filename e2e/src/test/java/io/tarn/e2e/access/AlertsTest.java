@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.tarn.cli.client.ApiClient;
+import io.tarn.e2e.rig.Bucket;
+import io.tarn.e2e.rig.Load;
 import io.tarn.e2e.rig.Rig;
 import io.tarn.e2e.rig.TarnProcess;
 import java.io.IOException;
@@ -92,6 +94,68 @@ class AlertsTest {
             assertThat(api.call("GET", "/alerts", null) + tarn.log() + api.call("GET", "/audit", null))
                     .doesNotContain(Webhook.PATH);
         }
+    }
+
+    @Test
+    void aLayerAndALoadAreToldOfWhenTheyFailAndWhenTheyRecover() throws IOException {
+        var source = Rig.mysql()
+                .newDatabase("CREATE TABLE t (id INT PRIMARY KEY, text CHAR(9))", "INSERT INTO t VALUES (1, '1')");
+        var bucket = new Bucket().put("a.jsonl", "{\"text\": \"1\"}\n");
+        api.put("connections", name, Bucket.connectionDefinition());
+        try (var hook = new Webhook();
+                var job = tarn.replicate(source);
+                var load = new Load(tarn)) {
+            job.sync();
+            var subjects = List.of("layer/" + name, "load/" + load.name());
+            api.put(
+                    "layers",
+                    name,
+                    Map.of(
+                            "kind",
+                            "gold",
+                            "table",
+                            "alerts." + name,
+                            "sql",
+                            "SELECT sum(throwIf(text = 'two', 'not two')) AS n FROM " + job.lakeTable("t")));
+            api.refresh(name, false);
+            load.define(
+                            "from: {connection: %s, path: '%s', format: jsonl}\ninto: {connection: clickhouse, table: '@.t', create: true}\nsql: SELECT throwIf(text = 'two', 'not two') AS n FROM source\ninterval: 1s"
+                                    .formatted(name, bucket.path()))
+                    .sync();
+            api.put(
+                    "alerts",
+                    name,
+                    Map.of(
+                            "type",
+                            "webhook",
+                            "url",
+                            hook.url(),
+                            "events",
+                            List.of("failure", "recovery", "sync"),
+                            "only",
+                            subjects,
+                            "after",
+                            "1s"));
+
+            source.execute("INSERT INTO t VALUES (2, 'two')");
+            job.sync();
+            bucket.put("b.jsonl", "{\"text\": \"two\"}\n");
+            await().untilAsserted(() -> assertThat(subjects)
+                    .allSatisfy(subject ->
+                            assertThat(hook.texts(subject, "failure")).anyMatch(text -> text.contains("two"))));
+
+            source.execute("UPDATE t SET text = '2'");
+            job.sync();
+            bucket.put("b.jsonl", "{\"text\": \"2\"}\n");
+            await().untilAsserted(() -> {
+                assertThat(subjects)
+                        .allSatisfy(subject -> assertThat(hook.texts(subject, "recovery"))
+                                .hasSameSizeAs(hook.texts(subject, "failure")));
+                assertThat(hook.texts("load/" + load.name(), "sync")).isNotEmpty();
+            });
+            api.delete("layers", name);
+        }
+        api.delete("connections", name);
     }
 
     @Test

@@ -1,5 +1,6 @@
 package io.tarn.e2e.access;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -9,6 +10,7 @@ import io.tarn.e2e.rig.Members;
 import io.tarn.e2e.rig.Rig;
 import io.tarn.e2e.rig.TarnProcess;
 import java.time.Duration;
+import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -64,6 +66,37 @@ class SeveralGatewaysTest {
                         .logIn("ada", PASSWORD)
                         .statusCode())
                 .isEqualTo(200);
+    }
+
+    @Test
+    void theSecretKeyChangesWhileTheClusterRuns() {
+        var source = Rig.mysql().newDatabase("CREATE TABLE t (id INT PRIMARY KEY AUTO_INCREMENT)");
+        var old = first.environment().get("TARN_SECRET_KEY");
+        var fresh = Base64.getEncoder().encodeToString("a key of exactly thirty-two byte".getBytes(UTF_8));
+        try (var job = first.replicate(source)) {
+            restart(second, old + "," + fresh);
+            // The last member to learn the new key may put it first at once.
+            restart(first, fresh + "," + old);
+            members.api(second).put("connections", job.name(), source.server().connectionDefinition());
+            restart(second, fresh + "," + old);
+            assertThat(first.run("rotate-key").succeeded()).contains("encrypted");
+            restart(second, fresh);
+
+            assertThat(members.api(second)
+                            .call("POST", "/connections/" + job.name() + "/test", null)
+                            .path("ok")
+                            .asBoolean())
+                    .isTrue();
+            source.execute("INSERT INTO t VALUES ()");
+            job.assertLakeEqualsMysql();
+            assertThat(members.add("gateway").run("serve", "gateway").output())
+                    .contains("TARN_SECRET_KEY is not the one");
+        }
+    }
+
+    private void restart(TarnProcess member, String keys) {
+        member.stop();
+        members.start(member.with(Map.of("TARN_SECRET_KEY", keys)));
     }
 
     @Test

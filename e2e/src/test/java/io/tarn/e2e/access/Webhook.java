@@ -42,6 +42,14 @@ final class Webhook implements AutoCloseable {
         return calls.stream().map(call -> call.field(field)).toList();
     }
 
+    List<String> texts(String subject, String event) {
+        return calls.stream()
+                .filter(call -> call.field("subject").equals(subject)
+                        && call.field("event").equals(event))
+                .map(call -> call.field("text"))
+                .toList();
+    }
+
     @Override
     public void close() {
         server.stop(0);
