@@ -28,7 +28,7 @@ public final class TableMap {
     }
 
     /** Read only for tables that are wanted, so that another's unknown type stops nothing. */
-    public List<LoggedType> columns(boolean mariadb) {
+    public List<LoggedType> columns() {
         var in = new ByteCursor(body, columnsAt, body.length);
         var codes = in.copy((int) in.lengthEncoded());
         int metadataEnd = (int) in.lengthEncoded() + in.position();
@@ -41,7 +41,7 @@ public final class TableMap {
             int field = in.u8();
             var value = in.copy((int) in.lengthEncoded());
             if (field == SIGNEDNESS_FIELD) {
-                addSignedness(columns, value, mariadb);
+                addSignedness(columns, value);
             }
         }
         return columns;
@@ -51,10 +51,10 @@ public final class TableMap {
         return Arrays.equals(body, 0, body.length, event.bytes(), event.position(), event.limit());
     }
 
-    private static void addSignedness(List<LoggedType> columns, byte[] bits, boolean mariadb) {
+    private static void addSignedness(List<LoggedType> columns, byte[] bits) {
         int bit = 0;
         for (int column = 0; column < columns.size(); column++) {
-            if (columns.get(column).hasSignedness(mariadb)) {
+            if (columns.get(column).hasSignedness()) {
                 columns.set(
                         column,
                         columns.get(column).withUnsigned((bits[bit / Byte.SIZE] & (0x80 >> (bit % Byte.SIZE))) != 0));

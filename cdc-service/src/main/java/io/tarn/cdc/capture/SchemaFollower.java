@@ -46,8 +46,7 @@ final class SchemaFollower {
         this.emptyStarts = emptyStarts;
         tables = job.tables();
         lifecycle = job.lifecycle();
-        statements = new StatementReader(
-                job.source().server().isMariadb(), job.source().server().lowerCaseNames());
+        statements = new StatementReader(job.source().dialect());
     }
 
     void apply(LoggedStatement statement, BinlogReader stream) {

@@ -50,7 +50,7 @@ public final class Workspace implements Lane.Job {
         this.source = source;
         this.lake = lake;
         this.progress = progress;
-        selection = new Selection(job, spec, source.server().lowerCaseNames());
+        selection = new Selection(job, spec, source.dialect());
         journal = new Journal(job, selection, services.events());
         start = Bookmark.parse(lake.opened().checkpoint(), spec.mode());
         start.checkCanContinueAs(spec.mode());

@@ -48,9 +48,8 @@ public final class Discovery {
 
     static void requireDatabase(Source source, String database) {
         var databases = databases(source);
-        if (databases.stream()
-                .noneMatch(name ->
-                        source.server().lowerCaseNames() ? name.equalsIgnoreCase(database) : name.equals(database))) {
+        var dialect = source.dialect();
+        if (databases.stream().map(dialect::fold).noneMatch(dialect.fold(database)::equals)) {
             throw new TarnException(
                     ErrorCode.UNKNOWN_DATABASE,
                     "the source has no database '%s' that this user can see. Choose from %s, or grant SELECT on it."

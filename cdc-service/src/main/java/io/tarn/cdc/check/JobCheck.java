@@ -55,7 +55,7 @@ public final class JobCheck {
         if (spec.startFrom() != null) {
             Position.start(source, spec.startFrom());
         }
-        var selection = new Selection(job, spec, source.server().lowerCaseNames());
+        var selection = new Selection(job, spec, source.dialect());
         var reader = new SchemaReader(source);
         var tables = selection.tablesIn(reader);
         var selected = tables.stream().filter(selection::selects).toList();

@@ -2,23 +2,19 @@ package io.tarn.cdc.ddl;
 
 import io.tarn.cdc.schema.SourceName;
 import io.tarn.cdc.schema.TableDefinition;
-import java.util.Locale;
+import io.tarn.cdc.type.Dialect;
 import java.util.function.Function;
 import org.antlr.v4.runtime.ParserRuleContext;
 import org.jspecify.annotations.Nullable;
 
 /** All that a statement's meaning depends on. */
-record Context(
-        LoggedStatement statement,
-        boolean mariadb,
-        boolean lowerCaseNames,
-        Function<SourceName, @Nullable TableDefinition> known) {
-    String fold(String name) {
-        return lowerCaseNames ? name.toLowerCase(Locale.ROOT) : name;
+record Context(LoggedStatement statement, Dialect dialect, Function<SourceName, @Nullable TableDefinition> known) {
+    boolean mariadb() {
+        return dialect.mariadb();
     }
 
     SourceName name(String database, String table) {
-        return new SourceName(fold(database), fold(table));
+        return SourceName.folded(database, table, dialect);
     }
 
     SourceName name(Words words, int index) {

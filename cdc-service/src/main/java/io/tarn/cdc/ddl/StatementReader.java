@@ -12,6 +12,7 @@ import io.tarn.cdc.ddl.SchemaChange.Written;
 import io.tarn.cdc.schema.SourceName;
 import io.tarn.cdc.schema.TableDefinition;
 import io.tarn.cdc.type.Collation;
+import io.tarn.cdc.type.Dialect;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -22,17 +23,15 @@ import org.jspecify.annotations.Nullable;
 
 /** Tells what a logged statement did to tables. Its first words say whether it needs the grammar, which is slow. */
 public final class StatementReader {
-    private final boolean mariadb;
-    private final boolean lowerCaseNames;
+    private final Dialect dialect;
 
-    public StatementReader(boolean mariadb, boolean lowerCaseNames) {
-        this.mariadb = mariadb;
-        this.lowerCaseNames = lowerCaseNames;
+    public StatementReader(Dialect dialect) {
+        this.dialect = dialect;
     }
 
     /** Loads the grammar, so that the first DDL of a stream does not wait for it. */
     public static void warmUp() {
-        var reader = new StatementReader(false, false);
+        var reader = new StatementReader(Dialect.MYSQL);
         var create = "CREATE TABLE t (id INT NOT NULL, PRIMARY KEY (id)) CHARSET utf8mb4";
         var alter = "ALTER TABLE t ADD COLUMN note VARCHAR(10) DEFAULT NULL AFTER id, MODIFY id BIGINT";
         if (reader.read(new LoggedStatement(create, "d", 0), _ -> null).getFirst() instanceof Created created) {
@@ -54,7 +53,7 @@ public final class StatementReader {
             LoggedStatement statement,
             Function<SourceName, @Nullable TableDefinition> known,
             Function<String, @Nullable Collation> databaseCollation) {
-        var changes = read(new Context(statement, mariadb, lowerCaseNames, known), databaseCollation);
+        var changes = read(new Context(statement, dialect, known), databaseCollation);
         return statement.usesTemporaryTables()
                 ? changes.stream().flatMap(change -> doubted(change).stream()).toList()
                 : changes;
@@ -82,7 +81,7 @@ public final class StatementReader {
                 if (words.get(object).is("DATABASE", "SCHEMA")
                         && words.get(start + 1).is("OR")) {
                     yield List.of(new DatabaseDropped(
-                            context.fold(words.get(object + 1).text())));
+                            context.dialect().fold(words.get(object + 1).text())));
                 }
                 yield words.get(object).is("TABLE") ? tables.create(databaseCollation) : tables.createIndex();
             }
@@ -111,7 +110,8 @@ public final class StatementReader {
     private static List<SchemaChange> drop(Context context, Words words, int object) {
         int first = words.skip(object + 1, "IF", "EXISTS");
         if (words.get(object).is("DATABASE", "SCHEMA")) {
-            return List.of(new DatabaseDropped(context.fold(words.get(first).text())));
+            return List.of(
+                    new DatabaseDropped(context.dialect().fold(words.get(first).text())));
         }
         var changes = new ArrayList<SchemaChange>();
         for (int at = first; words.get(object).is("TABLE", "TABLES") && words.has(at); at = words.find(at, ",") + 1) {

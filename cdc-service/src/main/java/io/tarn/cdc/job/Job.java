@@ -8,6 +8,7 @@ import io.tarn.cdc.capture.Workspace;
 import io.tarn.cdc.source.Source;
 import io.tarn.cdc.table.Selection;
 import io.tarn.cdc.table.Tables;
+import io.tarn.cdc.type.Dialect;
 import io.tarn.cdc.verify.Verifier;
 import io.tarn.common.catalog.CatalogEndpoints;
 import io.tarn.common.definition.ConnectionSpec;
@@ -40,7 +41,7 @@ final class Job {
     Job(ServiceContext services, StoredJob stored) {
         this.services = services;
         name = stored.name();
-        selection = new Selection(name, stored.spec(), false);
+        selection = new Selection(name, stored.spec(), Dialect.MYSQL);
         atomicity = commitsTablesTogether(stored.spec()) ? JobStatus.Atomicity.ON : JobStatus.Atomicity.OFF;
         var record = services.bus().call(CatalogEndpoints.LOAD_STREAM, JobEndpoints.stream(name));
         var bookmark = Bookmark.parse(record.checkpoint(), stored.spec().mode());
@@ -67,7 +68,7 @@ final class Job {
         if (running != null && !stored.paused() && running.runs(stored.spec(), source)) {
             return;
         }
-        selection = new Selection(name, stored.spec(), false);
+        selection = new Selection(name, stored.spec(), Dialect.MYSQL);
         stop();
         if (!stored.paused()) {
             running = new Runner(services, name, stored.spec(), source, progress);

@@ -244,11 +244,7 @@ public final class Lane {
     private LoggedRows decoder(RowsEvent event, TableDefinition definition) {
         var decoder = decoders.get(definition.name());
         if (decoder == null || !decoder.isFor(event.table())) {
-            decoder = new LoggedRows(
-                    event.table(),
-                    definition,
-                    job.source().characterSets(),
-                    job.source().server().isMariadb());
+            decoder = new LoggedRows(event.table(), definition, job.source().characterSets());
             decoders.put(definition.name(), decoder);
         }
         return decoder;

@@ -17,7 +17,6 @@ import java.util.stream.IntStream;
 
 /** Steps through the rows of one table's events, and decodes the values that are asked for. */
 final class LoggedRows {
-    private static final int JSON = 245;
     private static final int HAS_DIFFS = 1;
 
     private final TableMap map;
@@ -28,10 +27,10 @@ final class LoggedRows {
     private final ByteCursor in = new ByteCursor(new byte[0], 0, 0);
     private final BitSet diffs = new BitSet();
 
-    LoggedRows(TableMap map, TableDefinition definition, CharacterSets characterSets, boolean mariadb) {
+    LoggedRows(TableMap map, TableDefinition definition, CharacterSets characterSets) {
         this.map = map;
         this.definition = definition;
-        types = map.columns(mariadb);
+        types = map.columns();
         var columns = definition.columns();
         if (types.size() != columns.size() + definition.hashColumns()) {
             throw new UndecodableException(
@@ -130,7 +129,7 @@ final class LoggedRows {
     /** There is a bit for each JSON column of the table, logged or not. */
     private void readWhichAreDiffs() {
         var json = IntStream.range(0, types.size())
-                .filter(column -> types.get(column).code() == JSON)
+                .filter(column -> types.get(column).code() == LoggedType.JSON)
                 .toArray();
         BitSet.valueOf(in.copy(Math.ceilDiv(json.length, Byte.SIZE))).stream()
                 .filter(bit -> bit < json.length)

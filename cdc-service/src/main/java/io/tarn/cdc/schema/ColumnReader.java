@@ -94,7 +94,7 @@ final class ColumnReader {
         var collation = row.isNull(COLLATION) ? Collation.BINARY : Collation.named(row.text(COLLATION));
         var labels = name.equals("enum") || name.equals("set") ? Labels.parse(declared) : List.<String>of();
         var type = new DeclaredType(name, sizes(declared), declared.contains(" unsigned"), collation, labels)
-                .resolve(dictionary.server().mariadb())
+                .resolve(dictionary.mariadb())
                 .orElseThrow(() -> new TarnException(
                         ErrorCode.UNSUPPORTED_TYPE,
                         "column '%s' of table %s has the type %s, which Tarn cannot read. Change its type, or leave the table out with the job's 'exclude'."
@@ -136,7 +136,7 @@ final class ColumnReader {
     /** MySQL shows the value, and MariaDB an expression. Both show a question mark for what utf8mb3 cannot hold. */
     private Fallback fallback(Row row) {
         var shown = row.text(DEFAULT);
-        boolean mariadb = dictionary.server().mariadb();
+        boolean mariadb = dictionary.mariadb();
         if (row.isNull(DEFAULT) || (mariadb && shown.equals("NULL"))) {
             return Fallback.NULL;
         }

@@ -9,7 +9,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** What information_schema says of some tables of one database. */
-record Dictionary(Queries queries, Server server, List<SourceName> tables) {
+record Dictionary(Queries queries, List<SourceName> tables) {
     /**
      * The rows of a view, by table. They are matched to the names here, since information_schema may ignore case and
      * accents where the server does not.
@@ -20,11 +20,11 @@ record Dictionary(Queries queries, Server server, List<SourceName> tables) {
                 .formatted(columns, schema, view, schema, marks(), condition);
         var parameters = Stream.concat(
                 Stream.of(tables.getFirst().database()), tables.stream().map(SourceName::table));
-        var asked = tables.stream().collect(Collectors.groupingBy(name -> server.name(name.database(), name.table())));
+        var asked = tables.stream().collect(Collectors.groupingBy(name -> folded(name.database(), name.table())));
         var rows = new HashMap<SourceName, List<Row>>();
         for (var row : Row.all(queries.rows(sql, parameters.toArray()))) {
             int last = row.values().size() - 1;
-            for (var name : asked.getOrDefault(server.name(row.text(last - 1), row.text(last)), List.of())) {
+            for (var name : asked.getOrDefault(folded(row.text(last - 1), row.text(last)), List.of())) {
                 rows.computeIfAbsent(name, _ -> new ArrayList<>()).add(row);
             }
         }
@@ -43,5 +43,13 @@ record Dictionary(Queries queries, Server server, List<SourceName> tables) {
                 .map(Column::name)
                 .findFirst()
                 .orElse(column);
+    }
+
+    boolean mariadb() {
+        return queries.dialect().mariadb();
+    }
+
+    SourceName folded(String database, String table) {
+        return SourceName.folded(database, table, queries.dialect());
     }
 }

@@ -34,7 +34,7 @@ final class ForeignKeyReader {
                 "constraint_name, ordinal_position, column_name, referenced_table_schema, referenced_table_name, referenced_column_name",
                 "key_column_usage",
                 "referenced_table_name IS NOT NULL");
-        rules = parts.isEmpty() || dictionary.server().mariadb()
+        rules = parts.isEmpty() || dictionary.mariadb()
                 ? Map.of()
                 : dictionary.select("constraint_name, delete_rule, update_rule", "referential_constraints", "TRUE");
     }
@@ -46,9 +46,7 @@ final class ForeignKeyReader {
         if (byName.isEmpty()) {
             return List.of();
         }
-        var ownRules = dictionary.server().mariadb()
-                ? shownRules(table, byName.keySet())
-                : rules.getOrDefault(table, List.of());
+        var ownRules = dictionary.mariadb() ? shownRules(table, byName.keySet()) : rules.getOrDefault(table, List.of());
         var keys = new ArrayList<ForeignKey>();
         byName.forEach((name, own) -> keys.add(foreignKey(own, columns, rule(table, name, ownRules))));
         return List.copyOf(keys);
@@ -61,7 +59,7 @@ final class ForeignKeyReader {
                 own.stream()
                         .map(part -> Dictionary.spelled(part.text(COLUMN), columns))
                         .toList(),
-                dictionary.server().name(first.text(PARENT_DATABASE), first.text(PARENT_TABLE)),
+                dictionary.folded(first.text(PARENT_DATABASE), first.text(PARENT_TABLE)),
                 own.stream().map(part -> part.text(PARENT_COLUMN)).toList(),
                 Action.of(rule.text(1)),
                 Action.of(rule.text(2)));

@@ -21,7 +21,7 @@ final class IndexReader {
     IndexReader(Dictionary dictionary) {
         rows = dictionary.select(
                 "index_name, seq_in_index, column_name, sub_part, index_type", "statistics", "non_unique = 0");
-        mariadb = dictionary.server().mariadb();
+        mariadb = dictionary.mariadb();
     }
 
     List<UniqueIndex> of(SourceName table, List<Column> columns, String engine, boolean hidesKey) {

@@ -57,7 +57,7 @@ final class Labels {
                 .toList();
         for (int from = 0; from < doubtful.size(); from += LABELS_PER_QUERY) {
             var group = doubtful.subList(from, Math.min(doubtful.size(), from + LABELS_PER_QUERY));
-            var sql = dictionary.server().mariadb()
+            var sql = dictionary.mariadb()
                     ? throughVariables(group, table, column, hex)
                     : throughRecursion(group, table, column, hex);
             for (var row : Row.all(dictionary.queries().rows(sql))) {

@@ -43,13 +43,15 @@ public final class SchemaReader {
     }
 
     private Map<SourceName, TableSize> listed(String database, String rowsAndBytes) {
-        var server = Server.of(queries);
+        var dialect = queries.dialect();
         var sizes = new TreeMap<SourceName, TableSize>(Comparator.comparing(SourceName::table));
         var sql = "SELECT table_schema, table_name, " + rowsAndBytes
                 + " FROM information_schema.tables WHERE table_schema = ? AND " + STORED_TABLES;
         for (var row : Row.all(queries.rows(sql, database))) {
-            if (server.fold(row.text(0)).equals(server.fold(database))) {
-                sizes.put(server.name(row.text(0), row.text(1)), new TableSize(row.number(2), row.number(3)));
+            if (dialect.fold(row.text(0)).equals(dialect.fold(database))) {
+                sizes.put(
+                        SourceName.folded(row.text(0), row.text(1), dialect),
+                        new TableSize(row.number(2), row.number(3)));
             }
         }
         return new LinkedHashMap<>(sizes);
@@ -62,15 +64,12 @@ public final class SchemaReader {
      */
     public Map<SourceName, TableDefinition> describe(Collection<SourceName> names) {
         var definitions = new LinkedHashMap<SourceName, TableDefinition>();
-        if (names.isEmpty()) {
-            return definitions;
-        }
-        var server = Server.of(queries);
+
         var byDatabase = names.stream().distinct().collect(Collectors.groupingBy(SourceName::database));
         for (var tables : byDatabase.values()) {
             for (int from = 0; from < tables.size(); from += TABLES_PER_QUERY) {
                 var group = tables.subList(from, Math.min(tables.size(), from + TABLES_PER_QUERY));
-                describeGroup(new Dictionary(queries, server, group), definitions);
+                describeGroup(new Dictionary(queries, group), definitions);
             }
         }
         return definitions;

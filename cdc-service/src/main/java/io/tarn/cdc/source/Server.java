@@ -2,6 +2,7 @@ package io.tarn.cdc.source;
 
 import static java.util.stream.Collectors.toMap;
 
+import io.tarn.cdc.type.Dialect;
 import io.vertx.sqlclient.Row;
 import io.vertx.sqlclient.RowSet;
 import java.util.Map;
@@ -39,8 +40,8 @@ public record Server(Map<String, String> variables) {
         return isMariadb() || variable("gtid_mode").equals("ON");
     }
 
-    public boolean lowerCaseNames() {
-        return !variable("lower_case_table_names").equals("0");
+    Dialect dialect() {
+        return new Dialect(isMariadb(), !variable("lower_case_table_names").equals("0"));
     }
 
     public boolean logsCascades() {

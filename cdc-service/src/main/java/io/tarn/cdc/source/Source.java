@@ -1,6 +1,7 @@
 package io.tarn.cdc.source;
 
 import io.tarn.cdc.type.CharacterSets;
+import io.tarn.cdc.type.Dialect;
 import io.tarn.cdc.type.Queries;
 import io.tarn.common.definition.ConnectionSpec;
 import io.tarn.common.definition.ConnectionSpec.Tls;
@@ -104,6 +105,11 @@ public final class Source implements Queries, AutoCloseable {
 
     public ConnectionSpec.Mysql spec() {
         return spec;
+    }
+
+    @Override
+    public Dialect dialect() {
+        return server.dialect();
     }
 
     public Server server() {

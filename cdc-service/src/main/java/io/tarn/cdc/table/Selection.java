@@ -5,13 +5,13 @@ import static java.util.Objects.requireNonNullElse;
 import com.dynatrace.hash4j.hashing.Hashing;
 import io.tarn.cdc.schema.SchemaReader;
 import io.tarn.cdc.schema.SourceName;
+import io.tarn.cdc.type.Dialect;
 import io.tarn.common.definition.JobSpec;
 import io.tarn.common.definition.TableOptions;
 import io.tarn.common.stream.TableName;
 import java.util.Comparator;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -25,15 +25,14 @@ public final class Selection {
 
     private final String job;
     private final JobSpec spec;
-    private final boolean lowerCase;
+    private final Dialect dialect;
     private final List<Pattern> include;
     private final List<Pattern> exclude;
 
-    /** @param lowerCase whether the source ignores letter case in names */
-    public Selection(String job, JobSpec spec, boolean lowerCase) {
+    public Selection(String job, JobSpec spec, Dialect dialect) {
         this.job = job;
         this.spec = spec;
-        this.lowerCase = lowerCase;
+        this.dialect = dialect;
         include = spec.include().stream().map(this::pattern).toList();
         exclude = spec.exclude().stream().map(this::pattern).toList();
     }
@@ -43,11 +42,11 @@ public final class Selection {
     }
 
     public List<String> databases() {
-        return spec.allDatabases().stream().map(this::fold).toList();
+        return spec.allDatabases().stream().map(dialect::fold).toList();
     }
 
     public boolean selects(SourceName table) {
-        return databases().contains(fold(table.database()))
+        return databases().contains(dialect.fold(table.database()))
                 && (include.isEmpty() || matches(include, table))
                 && !matches(exclude, table);
     }
@@ -70,13 +69,14 @@ public final class Selection {
 
     /** The table's name in the job's status. */
     public String label(SourceName table) {
-        return spec.database() == null || !fold(table.database()).equals(fold(spec.database()))
+        return spec.database() == null || !dialect.fold(table.database()).equals(dialect.fold(spec.database()))
                 ? table.toString()
                 : table.table();
     }
 
     public boolean isNamed(SourceName table, String name) {
-        return fold(name).equals(fold(table.table())) || fold(name).equals(fold(table.toString()));
+        return dialect.fold(name).equals(dialect.fold(table.table()))
+                || dialect.fold(name).equals(dialect.fold(table.toString()));
     }
 
     public TableName lakeName(SourceName table, Role role) {
@@ -130,11 +130,7 @@ public final class Selection {
         var literal = Pattern.quote(glob.replaceAll("\\*+", "*"));
         return Pattern.compile(
                 literal.replace("*", "\\E.*\\Q").replace("?", "\\E.\\Q"),
-                Pattern.DOTALL | (lowerCase ? Pattern.CASE_INSENSITIVE : 0));
-    }
-
-    private String fold(String name) {
-        return lowerCase ? name.toLowerCase(Locale.ROOT) : name;
+                Pattern.DOTALL | (dialect.lowerCaseNames() ? Pattern.CASE_INSENSITIVE : 0));
     }
 
     /** The hash keeps apart names that differ only in what is replaced. */

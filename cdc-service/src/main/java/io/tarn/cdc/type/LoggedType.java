@@ -28,7 +28,7 @@ public record LoggedType(int code, int metadata, @Nullable Boolean unsigned) {
     static final int COMPRESSED_BLOB = 140;
     static final int COMPRESSED_VARCHAR = 141;
     static final int VECTOR = 242;
-    static final int JSON = 245;
+    public static final int JSON = 245;
     static final int DECIMAL = 246;
     static final int ENUM = 247;
     static final int SET = 248;
@@ -57,7 +57,7 @@ public record LoggedType(int code, int metadata, @Nullable Boolean unsigned) {
     }
 
     /** Whether the column has a bit in the table map's signedness field. Both kinds of server give YEAR one. */
-    public boolean hasSignedness(boolean mariadb) {
+    public boolean hasSignedness() {
         return switch (code) {
             case TINY, SHORT, INT24, LONG, LONGLONG, FLOAT, DOUBLE, DECIMAL, YEAR -> true;
             default -> false;

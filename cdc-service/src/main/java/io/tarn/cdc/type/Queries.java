@@ -7,4 +7,6 @@ import org.jspecify.annotations.Nullable;
 public interface Queries {
     /** Binds the parameters to {@code ?} marks. Every value comes as text; binary ones are decoded as UTF-8. */
     List<List<@Nullable String>> rows(String sql, Object... parameters);
+
+    Dialect dialect();
 }

@@ -15,6 +15,7 @@ import io.tarn.cdc.schema.ForeignKey;
 import io.tarn.cdc.schema.ForeignKey.Action;
 import io.tarn.cdc.schema.SourceName;
 import io.tarn.cdc.schema.TableDefinition;
+import io.tarn.cdc.type.Dialect;
 import io.tarn.cdc.type.LabelledType;
 import io.tarn.common.json.Json;
 import java.util.HashMap;
@@ -34,7 +35,7 @@ class StatementReaderTest {
     private static final SourceName T = name("t");
 
     private final Map<SourceName, TableDefinition> known = new HashMap<>();
-    private StatementReader reader = new StatementReader(false, false);
+    private StatementReader reader = new StatementReader(Dialect.MYSQL);
 
     @BeforeEach
     void createTable() {
@@ -186,7 +187,7 @@ class StatementReaderTest {
                 .containsExactly(new Renamed(T, name("tmp")), new Renamed(name("b"), T));
         assertThat(read("TRUNCATE \"a b\"", ANSI_QUOTES)).containsExactly(new Truncated(name("a b")));
         assertThat(read("DROP SCHEMA IF EXISTS d", STRICT)).containsExactly(new DatabaseDropped("d"));
-        reader = new StatementReader(false, true);
+        reader = new StatementReader(new Dialect(false, true));
         assertThat(read("TRUNCATE TABLE D.T", STRICT)).containsExactly(new Truncated(T));
     }
 
@@ -221,7 +222,7 @@ class StatementReaderTest {
 
     @Test
     void mariadbConditionsAndTypesAreUnderstood() {
-        reader = new StatementReader(true, false);
+        reader = new StatementReader(new Dialect(true, false));
         var altered = alter(
                 "ADD IF NOT EXISTS n TEXT, DROP IF EXISTS nothing, ADD COLUMN IF NOT EXISTS rank UUID, ADD j JSON",
                 STRICT);

@@ -14,6 +14,7 @@ import io.tarn.cdc.schema.SchemaReader;
 import io.tarn.cdc.schema.SourceName;
 import io.tarn.cdc.schema.TableDefinition;
 import io.tarn.cdc.type.Collation;
+import io.tarn.cdc.type.Dialect;
 import io.tarn.common.json.Json;
 import io.tarn.e2e.rig.Mysql;
 import io.tarn.e2e.rig.Rig;
@@ -37,7 +38,7 @@ class DefinitionsTest {
 
     private final Dice dice = new Dice();
     private final RandomDdl ddl = new RandomDdl(dice);
-    private final StatementReader reader = new StatementReader(Mysql.isMariadb(), false);
+    private final StatementReader reader = new StatementReader(new Dialect(Mysql.isMariadb(), false));
     private final SourceDatabase source = Rig.mysql().newDatabase("ALTER DATABASE COLLATE utf8mb4_unicode_ci");
     private final SourceName name = new SourceName(source.name(), "t");
     private final Map<SourceName, TableDefinition> known = new HashMap<>();

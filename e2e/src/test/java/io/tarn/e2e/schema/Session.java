@@ -2,7 +2,9 @@ package io.tarn.e2e.schema;
 
 import static java.util.stream.Collectors.joining;
 
+import io.tarn.cdc.type.Dialect;
 import io.tarn.cdc.type.Queries;
+import io.tarn.e2e.rig.Mysql;
 import io.tarn.e2e.rig.SourceDatabase;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -59,6 +61,11 @@ final class Session implements Queries, AutoCloseable {
         } catch (SQLException e) {
             throw new IllegalStateException(e);
         }
+    }
+
+    @Override
+    public Dialect dialect() {
+        return new Dialect(Mysql.isMariadb(), false);
     }
 
     /** Every row in the form of {@link ExactComparison}, by column name. */
