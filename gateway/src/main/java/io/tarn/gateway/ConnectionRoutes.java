@@ -79,7 +79,7 @@ final class ConnectionRoutes {
         usedBy(
                 Definitions.JOBS,
                 job -> List.of(job.source(), job.destination()),
-                job -> JobRoutes.unlessDeleted(services.bus().request(JobEndpoints.RECONCILE, job)));
+                job -> Resource.unlessDeleted(services.bus().request(JobEndpoints.RECONCILE, job)));
         usedBy(Definitions.LOADS, LoadSpec::connections, load -> services.bus().request(LoadEndpoints.RECONCILE, load));
         usedBy(Definitions.LAYERS, LayerSpec::catalogsNamed, _ -> Future.succeededFuture());
         api.get("/connections", "Lists the connections, by name.").lists(Connection.class, _ -> list());

@@ -21,9 +21,7 @@ import io.tarn.common.state.Events;
 import io.tarn.common.state.StoredJob;
 import io.tarn.common.stream.Route;
 import io.tarn.gateway.openapi.Parameter;
-import io.vertx.core.Future;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -99,14 +97,6 @@ final class JobRoutes {
                                 events.recent(JobEndpoints.stream(job(call).name()), count));
         api.get(ONE + "/data", Resource.DATA).lists(HeldTable.class, call -> data.tables(call.name()));
         api.post(ONE + "/reset", Resource.RESET).returns(JobStatus.class, call -> locked(call, () -> reset(job(call))));
-    }
-
-    /** A job that is gone has no status to answer with. */
-    static Future<Optional<JobStatus>> unlessDeleted(Future<JobStatus> reply) {
-        return reply.map(Optional::of)
-                .recover(failure -> TarnException.from(failure).code() == ErrorCode.NOT_FOUND
-                        ? Future.succeededFuture(Optional.empty())
-                        : Future.failedFuture(failure));
     }
 
     private JobSpec complete(JobSpec given) {
@@ -187,7 +177,7 @@ final class JobRoutes {
         }
         var job = job(call);
         definitions.delete(JOBS, job.name());
-        unlessDeleted(bus.request(JobEndpoints.RECONCILE, job.name())).await();
+        Resource.unlessDeleted(bus.request(JobEndpoints.RECONCILE, job.name())).await();
         data.dropStagedLoads(job);
         return Nothing.NOTHING;
     }
@@ -220,7 +210,7 @@ final class JobRoutes {
     }
 
     private Stream<Job> describeUnlessDeleted(StoredJob job) {
-        return unlessDeleted(bus.request(JobEndpoints.STATUS, job.name()))
+        return Resource.unlessDeleted(bus.request(JobEndpoints.STATUS, job.name()))
                 .await()
                 .map(status -> new Job(job.name(), job.spec(), status))
                 .stream();

@@ -23,6 +23,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** Defines and steers layers. Each change is stored first, and query-service is then told to look again. */
 final class LayerRoutes {
@@ -52,7 +53,7 @@ final class LayerRoutes {
                 .lists(
                         Layer.class,
                         _ -> definitions.list(LAYERS).stream()
-                                .map(this::describe)
+                                .flatMap(this::describeUnlessDeleted)
                                 .toList());
         api.get(ONE, "Shows a layer's definition and status.").returns(Layer.class, call -> describe(layer(call)));
         api.put(ONE, "Checks and stores a layer, and starts it.")
@@ -176,6 +177,13 @@ final class LayerRoutes {
 
     private Layer describe(Stored<LayerSpec> layer) {
         return new Layer(layer.name(), layer.spec(), bus.call(LayerEndpoints.STATUS, layer.name()));
+    }
+
+    private Stream<Layer> describeUnlessDeleted(Stored<LayerSpec> layer) {
+        return Resource.unlessDeleted(bus.request(LayerEndpoints.STATUS, layer.name()))
+                .await()
+                .map(status -> new Layer(layer.name(), layer.spec(), status))
+                .stream();
     }
 
     private Stored<LayerSpec> layer(ApiCall call) {

@@ -10,8 +10,6 @@ import io.tarn.common.job.HeldTable;
 import io.tarn.common.load.LoadEndpoints;
 import io.tarn.common.load.LoadStatus;
 import io.tarn.common.load.Preview;
-import io.tarn.common.problem.ErrorCode;
-import io.tarn.common.problem.TarnException;
 import io.tarn.common.service.ServiceContext;
 import io.tarn.common.state.Definitions;
 import io.tarn.common.state.Definitions.Stored;
@@ -163,14 +161,10 @@ final class LoadRoutes {
     }
 
     private Stream<Load> describeUnlessDeleted(Stored<LoadSpec> load) {
-        try {
-            return Stream.of(describe(load));
-        } catch (TarnException failure) {
-            if (failure.code() != ErrorCode.NOT_FOUND) {
-                throw failure;
-            }
-            return Stream.empty();
-        }
+        return Resource.unlessDeleted(bus.request(LoadEndpoints.STATUS, load.name()))
+                .await()
+                .map(status -> new Load(load.name(), load.spec(), status))
+                .stream();
     }
 
     private Stored<LoadSpec> load(ApiCall call) {

@@ -8,6 +8,7 @@ import io.tarn.common.problem.TarnException;
 import io.tarn.common.state.Definitions;
 import io.tarn.common.state.KeptSecrets;
 import io.tarn.gateway.openapi.Parameter;
+import io.vertx.core.Future;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +26,14 @@ final class Resource {
         return new TarnException(
                 ErrorCode.NOT_FOUND,
                 "there is no %s '%s'. GET /api/v1/%ss lists them.".formatted(kind.name(), name, kind.name()));
+    }
+
+    /** What is deleted meanwhile has no status to answer with. */
+    static <S> Future<Optional<S>> unlessDeleted(Future<S> status) {
+        return status.map(Optional::of)
+                .recover(failure -> TarnException.from(failure).code() == ErrorCode.NOT_FOUND
+                        ? Future.succeededFuture(Optional.empty())
+                        : Future.failedFuture(failure));
     }
 
     /** The order of a map counts, since it may be that of columns. */
