@@ -46,9 +46,12 @@ public record Membership(Environment environment, Services services) {
     }
 
     private ServiceContext awaitCluster(Settings settings) {
+        ClusterSettings place = null;
         for (String reported = ""; ; LockSupport.parkNanos(RETRY_EVERY.toNanos())) {
             try {
-                return ServiceContext.join(settings, place(settings.postgres()));
+                // Once only, since a port that is handed out stays taken.
+                place = place == null ? place(settings.postgres()) : place;
+                return ServiceContext.join(settings, place);
             } catch (TarnException failure) {
                 if (!WORTH_WAITING.contains(failure.code())) {
                     throw failure;

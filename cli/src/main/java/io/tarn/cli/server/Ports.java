@@ -1,8 +1,13 @@
 package io.tarn.cli.server;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.BindException;
+import java.net.DatagramSocket;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
+import java.net.SocketException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Set;
@@ -13,7 +18,7 @@ import java.util.concurrent.ThreadLocalRandom;
 public final class Ports {
     public static final String LOOPBACK = "127.0.0.1";
 
-    private static final Set<Integer> HANDED_OUT = ConcurrentHashMap.newKeySet();
+    private static final Set<DatagramSocket> CLAIMS = ConcurrentHashMap.newKeySet();
 
     private Ports() {}
 
@@ -21,7 +26,7 @@ public final class Ports {
     public static int free() {
         while (true) {
             int port = ThreadLocalRandom.current().nextInt(23_000, 32_768);
-            if (isFree(port) && HANDED_OUT.add(port)) {
+            if (isFree(port) && claim(port)) {
                 return port;
             }
         }
@@ -39,6 +44,17 @@ public final class Ports {
     public static void tryToListen(String host, int port) throws IOException {
         try (ServerSocket socket = new ServerSocket()) {
             socket.bind(new InetSocketAddress(host, port));
+        }
+    }
+
+    /** Holding the UDP port of the same number keeps every Tarn on this machine, this one too, from choosing it again. */
+    private static boolean claim(int port) {
+        try {
+            return CLAIMS.add(new DatagramSocket(port, InetAddress.ofLiteral(LOOPBACK)));
+        } catch (BindException _) {
+            return false;
+        } catch (SocketException e) {
+            throw new UncheckedIOException(e);
         }
     }
 
