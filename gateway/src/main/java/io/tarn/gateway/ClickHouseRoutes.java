@@ -3,9 +3,9 @@ package io.tarn.gateway;
 import com.fasterxml.jackson.databind.util.RawValue;
 import io.tarn.common.bus.Bus;
 import io.tarn.common.definition.ConnectionSpec;
+import io.tarn.common.definition.Fields;
 import io.tarn.common.job.SourceEndpoints;
 import io.tarn.common.json.Required;
-import io.tarn.common.problem.TarnException;
 import io.tarn.common.query.ClickHouseEndpoints;
 import io.tarn.common.service.ServiceContext;
 import io.tarn.common.state.Definitions;
@@ -24,9 +24,7 @@ final class ClickHouseRoutes implements ConnectionType {
 
     record NewDatabase(@Required String name, @Nullable String onCluster) {
         NewDatabase {
-            if (name == null || name.isBlank()) {
-                throw TarnException.invalid("the field 'name' is missing. Give it a value.");
-            }
+            Fields.required("name", name);
         }
     }
 

@@ -6,11 +6,11 @@ import io.tarn.common.bus.Bus;
 import io.tarn.common.catalog.CatalogEndpoints;
 import io.tarn.common.definition.ConnectionSpec;
 import io.tarn.common.job.HeldTable;
+import io.tarn.common.lake.Snapshots;
 import io.tarn.common.outside.OutsideEndpoints;
 import io.tarn.common.query.MirrorEndpoints;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.iceberg.SnapshotSummary;
 
@@ -39,16 +39,11 @@ record Holdings(Bus bus) {
     }
 
     private static HeldTable describe(CatalogEndpoints.StreamTable table) {
-        var snapshot = table.metadata().currentSnapshot();
-        Map<String, String> totals = snapshot == null ? Map.of() : snapshot.summary();
+        var metadata = table.metadata();
         return HeldTable.whole(ConnectionSpec.LAKE, table.name())
                 .sized(
-                        total(totals, SnapshotSummary.TOTAL_RECORDS_PROP)
-                                - total(totals, SnapshotSummary.TOTAL_POS_DELETES_PROP),
-                        total(totals, SnapshotSummary.TOTAL_FILE_SIZE_PROP));
-    }
-
-    private static long total(Map<String, String> totals, String name) {
-        return Long.parseLong(totals.getOrDefault(name, "0"));
+                        Snapshots.total(metadata, SnapshotSummary.TOTAL_RECORDS_PROP)
+                                - Snapshots.total(metadata, SnapshotSummary.TOTAL_POS_DELETES_PROP),
+                        Snapshots.total(metadata, SnapshotSummary.TOTAL_FILE_SIZE_PROP));
     }
 }

@@ -2,6 +2,7 @@ package io.tarn.catalog.outside;
 
 import static java.util.stream.Collectors.toMap;
 
+import io.tarn.common.lake.Snapshots;
 import io.tarn.common.outside.Committer;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -50,13 +51,9 @@ final class Difference {
 
     /** Whether a writer that knows the one can go on from the other. */
     static boolean hasSameRows(TableMetadata one, TableMetadata other) {
-        return Objects.equals(currentSnapshot(one), currentSnapshot(other))
+        return Objects.equals(Snapshots.currentId(one), Snapshots.currentId(other))
                 && one.lastSequenceNumber() == other.lastSequenceNumber()
                 && hasSameLayout(one, other);
-    }
-
-    static @Nullable Long currentSnapshot(TableMetadata table) {
-        return table.currentSnapshot() == null ? null : table.currentSnapshot().snapshotId();
     }
 
     private static boolean hasSameLayout(TableMetadata one, TableMetadata other) {

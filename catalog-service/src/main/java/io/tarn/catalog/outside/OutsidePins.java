@@ -3,6 +3,7 @@ package io.tarn.catalog.outside;
 import static java.util.Objects.requireNonNull;
 
 import io.tarn.common.catalog.CatalogEndpoints.PinnedTable;
+import io.tarn.common.lake.Snapshots;
 import io.tarn.common.outside.OutsideCatalogs;
 import io.tarn.common.outside.OutsideTable;
 import io.tarn.common.stream.TableName;
@@ -35,7 +36,7 @@ record OutsidePins(OutsideCatalogs catalogs, Ledger ledger) {
     }
 
     private static @Nullable Long snapshot(TableMetadata table, @Nullable Long agreed) {
-        var current = Difference.currentSnapshot(table);
+        var current = Snapshots.currentId(table);
         if (agreed == null || OwnTable.lastCommitOf(table) <= agreed) {
             return current;
         }
@@ -47,7 +48,6 @@ record OutsidePins(OutsideCatalogs catalogs, Ledger ledger) {
     }
 
     private static long commitOf(Snapshot snapshot) {
-        var number = snapshot.summary() == null ? null : snapshot.summary().get("tarn.commit");
-        return number == null ? Long.MAX_VALUE : Long.parseLong(number);
+        return Snapshots.commit(snapshot).orElse(Long.MAX_VALUE);
     }
 }

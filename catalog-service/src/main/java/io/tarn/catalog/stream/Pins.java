@@ -7,6 +7,7 @@ import io.tarn.catalog.store.Names;
 import io.tarn.catalog.store.Namespaces;
 import io.tarn.catalog.store.Store;
 import io.tarn.common.catalog.CatalogEndpoints.PinnedTable;
+import io.tarn.common.lake.Snapshots;
 import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
 import io.tarn.common.state.Database;
@@ -16,7 +17,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import org.apache.iceberg.TableMetadata;
-import org.jspecify.annotations.Nullable;
 
 /** Chooses snapshots of several tables that agree with each other. */
 public final class Pins {
@@ -57,12 +57,6 @@ public final class Pins {
                 .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
     }
 
-    static @Nullable Long currentSnapshot(TableMetadata metadata) {
-        return metadata.currentSnapshot() == null
-                ? null
-                : metadata.currentSnapshot().snapshotId();
-    }
-
     static TableName name(Row row) {
         return new TableName(Names.namespace(row.getString("namespace")).toString(), row.getString("name"));
     }
@@ -87,7 +81,7 @@ public final class Pins {
                 throw noAgreement(row);
             }
         }
-        return new PinnedTable(metadata, currentSnapshot(metadata));
+        return new PinnedTable(metadata, Snapshots.currentId(metadata));
     }
 
     private static TarnException noAgreement(Row row) {

@@ -25,14 +25,10 @@ public sealed interface DataType {
     /** Whether Iceberg can read stored values of this type as the other. */
     default boolean widensTo(DataType other) {
         return equals(other)
-                || (isFlat(this)
-                        && isFlat(other)
+                || (!isNested()
+                        && !other.isNested()
                         && TypeUtil.isPromotionAllowed(
                                 Types.fromPrimitiveString(toString()), Types.fromPrimitiveString(other.toString())));
-    }
-
-    private static boolean isFlat(DataType type) {
-        return type instanceof Primitive || type instanceof Decimal;
     }
 
     default boolean isNested() {

@@ -3,6 +3,7 @@ package io.tarn.common.query;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.tarn.common.definition.Fields;
 import io.tarn.common.definition.Interval;
 import io.tarn.common.json.Required;
 import io.tarn.common.problem.TarnException;
@@ -41,9 +42,7 @@ public record SqlRequest(
     }
 
     public SqlRequest {
-        if (sql == null || sql.isBlank()) {
-            throw TarnException.invalid("the field 'sql' is missing. Give it a value.");
-        }
+        Fields.required("sql", sql);
         format = requireNonNullElse(format, Format.JSON);
         parameters = requireNonNullElse(parameters, Map.of());
         timeout = requireNonNullElse(timeout, Interval.parse("5m"));

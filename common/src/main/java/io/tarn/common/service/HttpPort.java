@@ -1,7 +1,5 @@
 package io.tarn.common.service;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
 import io.tarn.common.definition.Secret;
@@ -14,7 +12,6 @@ import io.vertx.core.http.HttpServer;
 import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.net.PemKeyCertOptions;
-import java.security.MessageDigest;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
@@ -68,10 +65,7 @@ public final class HttpPort {
 
     /** Whether the request has this bearer token. The time it takes says nothing about the token. */
     public static boolean bears(HttpServerRequest request, Secret token) {
-        return bearer(request)
-                .filter(given -> MessageDigest.isEqual(
-                        given.getBytes(UTF_8), token.clearText().getBytes(UTF_8)))
-                .isPresent();
+        return bearer(request).filter(token::matches).isPresent();
     }
 
     public static Optional<String> bearer(HttpServerRequest request) {

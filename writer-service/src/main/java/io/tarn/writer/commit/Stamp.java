@@ -1,5 +1,6 @@
 package io.tarn.writer.commit;
 
+import io.tarn.common.lake.Snapshots;
 import java.util.Comparator;
 import java.util.Optional;
 import org.apache.iceberg.Snapshot;
@@ -8,25 +9,19 @@ import org.apache.iceberg.TableMetadata;
 
 /** What each snapshot's summary says of the commit that made it. */
 public record Stamp(long number, String position) {
-    private static final String NUMBER = "tarn.commit";
+
     private static final String POSITION = "tarn.position";
     private static final String LINEAGE = "tarn.lineage";
 
     /** That of the table's last commit, for snapshots that only tidy what it left. */
     public static Stamp lastOf(TableMetadata table) {
         return table.snapshots().stream()
-                .flatMap(snapshot ->
-                        numberOf(snapshot)
-                                .map(number -> new Stamp(
-                                        number, entry(snapshot, POSITION).orElse("")))
-                                .stream())
+                .flatMap(snapshot -> Snapshots.commit(snapshot)
+                        .map(number -> new Stamp(
+                                number, Snapshots.entry(snapshot, POSITION).orElse("")))
+                        .stream())
                 .max(Comparator.comparingLong(Stamp::number))
                 .orElse(new Stamp(0, ""));
-    }
-
-    /** Empty for another engine's snapshot. */
-    public static Optional<Long> numberOf(Snapshot snapshot) {
-        return entry(snapshot, NUMBER).map(Long::valueOf);
     }
 
     /**
@@ -34,7 +29,7 @@ public record Stamp(long number, String position) {
      * in an unbroken stretch of these.
      */
     public static String lineageOf(Snapshot snapshot) {
-        return entry(snapshot, LINEAGE).orElse("foreign-" + snapshot.snapshotId());
+        return Snapshots.entry(snapshot, LINEAGE).orElse("foreign-" + snapshot.snapshotId());
     }
 
     /** Manifests are handled on this thread: Iceberg waits for its own pool by sleeping. */
@@ -42,17 +37,13 @@ public record Stamp(long number, String position) {
         var parent = base.currentSnapshot();
         var lineage = Optional.ofNullable(parent)
                 .filter(_ -> parent.sequenceNumber() == base.lastSequenceNumber())
-                .flatMap(_ -> entry(parent, LINEAGE))
+                .flatMap(_ -> Snapshots.entry(parent, LINEAGE))
                 .orElse(Long.toString(base.nextSequenceNumber()));
-        update.set(NUMBER, Long.toString(number));
+        update.set(Snapshots.COMMIT, Long.toString(number));
         update.set(POSITION, position);
         update.set(LINEAGE, lineage);
         update.scanManifestsWith(SameThread.EXECUTOR);
         update.writeManifestsWith(SameThread.EXECUTOR, 1);
         update.commit();
-    }
-
-    private static Optional<String> entry(Snapshot snapshot, String name) {
-        return Optional.ofNullable(snapshot.summary()).map(summary -> summary.get(name));
     }
 }

@@ -7,15 +7,14 @@ import static java.util.stream.Collectors.toMap;
 import io.tarn.common.definition.Interval;
 import io.tarn.common.definition.Partitioning;
 import io.tarn.common.lake.Manifests;
+import io.tarn.common.lake.Snapshots;
 import io.tarn.common.lake.TableDescription;
 import io.tarn.common.lake.TableDescription.Health;
 import io.tarn.common.lake.TableDescription.Reference;
 import io.tarn.common.lake.TableEndpoints;
 import io.tarn.common.lake.TableEndpoints.Slice;
 import io.tarn.common.stream.TableName;
-import io.tarn.writer.commit.Stamp;
 import io.tarn.writer.maintenance.Milestone;
-import io.tarn.writer.maintenance.Totals;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
@@ -74,24 +73,24 @@ record Inspection(TableName name, @Nullable String stream, TableMetadata table) 
     }
 
     Health health() {
-        long records = Totals.of(table, SnapshotSummary.TOTAL_RECORDS_PROP);
+        long records = Snapshots.total(table, SnapshotSummary.TOTAL_RECORDS_PROP);
         long deleted = Math.min(
                 records,
-                Totals.of(table, SnapshotSummary.TOTAL_POS_DELETES_PROP)
-                        + Totals.of(table, SnapshotSummary.TOTAL_EQ_DELETES_PROP));
+                Snapshots.total(table, SnapshotSummary.TOTAL_POS_DELETES_PROP)
+                        + Snapshots.total(table, SnapshotSummary.TOTAL_EQ_DELETES_PROP));
         var compactions = Stream.concat(
                 Stream.ofNullable(Milestone.COMPACTION.of(table)),
                 table.snapshots().stream()
                         .filter(snapshot -> DataOperations.REPLACE.equals(snapshot.operation())
-                                && Stamp.numberOf(snapshot).isEmpty())
+                                && Snapshots.commit(snapshot).isEmpty())
                         .map(Inspection::time));
         return new Health(
                 records - deleted,
                 deleted,
                 (double) deleted / Math.max(1, records),
-                Totals.of(table, SnapshotSummary.TOTAL_DATA_FILES_PROP),
-                Totals.of(table, SnapshotSummary.TOTAL_DELETE_FILES_PROP),
-                Totals.of(table, SnapshotSummary.TOTAL_FILE_SIZE_PROP),
+                Snapshots.total(table, SnapshotSummary.TOTAL_DATA_FILES_PROP),
+                Snapshots.total(table, SnapshotSummary.TOTAL_DELETE_FILES_PROP),
+                Snapshots.total(table, SnapshotSummary.TOTAL_FILE_SIZE_PROP),
                 table.snapshots().size(),
                 table.snapshots().stream()
                         .map(Inspection::time)
