@@ -12,7 +12,6 @@ import io.tarn.e2e.rig.Rig;
 import io.tarn.e2e.rig.TarnProcess;
 import java.io.IOException;
 import java.lang.ProcessBuilder.Redirect;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -156,7 +155,7 @@ final class CatalogRun {
     private static CatalogServer startReference(TarnProcess tarn) {
         int port = Ports.free();
         ProcessBuilder java = new ProcessBuilder(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                Rig.jdkProgram("java"),
                 "@" + Rig.PROJECT.resolve("cli/jvm.options"),
                 ReferenceCatalog.class.getName(),
                 Integer.toString(port));

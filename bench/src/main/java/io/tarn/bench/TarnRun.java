@@ -45,10 +45,6 @@ final class TarnRun implements AutoCloseable {
 
     private record Cost(double seconds, double cpuSeconds) {}
 
-    TarnRun(Workload workload, Source source, List<String> tables, boolean tls, boolean mirror) {
-        this(workload, source, tables, tls, mirror, false);
-    }
-
     /** @param clustered whether each service gets a process of its own */
     TarnRun(Workload workload, Source source, List<String> tables, boolean tls, boolean mirror, boolean clustered) {
         tarn = (clustered ? Rig.newTarn() : new TarnProcess(Rig.newFolder("bench"))).throughScript();
