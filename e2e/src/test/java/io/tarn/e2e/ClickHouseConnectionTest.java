@@ -14,7 +14,6 @@ import io.vertx.core.Vertx;
 import io.vertx.core.net.NetServerOptions;
 import io.vertx.core.net.PfxOptions;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -150,7 +149,7 @@ class ClickHouseConnectionTest {
     }
 
     private static String keytool(String keys, String... arguments) {
-        var tool = Path.of(System.getProperty("java.home"), "bin", "keytool").toString();
+        var tool = Rig.jdkProgram("keytool");
         var command = new ProcessBuilder(tool, "-keystore", keys, "-storepass", "secret", "-alias", "test");
         command.command().addAll(List.of(arguments));
         return Commands.run(command).succeeded();

@@ -12,6 +12,7 @@ import io.tarn.e2e.rig.SourceDatabase;
 import io.tarn.e2e.rig.TarnProcess;
 import java.math.BigDecimal;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -51,15 +52,14 @@ class CrashTest {
         try (TarnProcess tarn = withSmallChunks()) {
             Job job;
             try (Traffic traffic = new Traffic(shop, SEED, CrashTest::shopping)) {
-                job = tarn.replicate(
-                        shop,
-                        Map.of(
-                                "commit_interval",
-                                "1s",
-                                "snapshot_rows_per_second",
-                                1500,
-                                "tables",
-                                Map.of("orders", Map.of("partition", "/{placed, month}/{status, identity}"))));
+                var options = new HashMap<String, Object>(Map.of(
+                        "commit_interval",
+                        "1s",
+                        "snapshot_rows_per_second",
+                        500,
+                        "tables",
+                        Map.of("orders", Map.of("partition", "/{placed, month}/{status, identity}"))));
+                job = tarn.replicate(shop, options);
                 for (int kill = 0; kill < 2; kill++) {
                     int rows = 200 + moments.nextInt(1500);
                     await().atMost(LIMIT).until(() -> snapshotRows(job.status()) >= rows);
@@ -69,6 +69,8 @@ class CrashTest {
                     tarn.kill();
                     tarn.start();
                 }
+                options.remove("snapshot_rows_per_second");
+                job.define(options);
                 job.sync();
                 for (int kill = 0; kill < 3; kill++) {
                     await().atMost(LIMIT).until(() -> job.status().state() == JobStatus.State.STREAMING);

@@ -3,17 +3,18 @@ package io.tarn.e2e;
 import static io.tarn.e2e.Jobs.PATIENCE;
 import static io.tarn.e2e.Jobs.assertEqualWithoutReloads;
 import static io.tarn.e2e.Jobs.query;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.tarn.common.job.JobStatus;
+import io.tarn.e2e.lake.StoredBytes;
 import io.tarn.e2e.rig.Job;
 import io.tarn.e2e.rig.Mysql;
 import io.tarn.e2e.rig.Rig;
 import java.io.IOException;
-import java.nio.file.Files;
+import java.net.URI;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -108,12 +109,12 @@ class JobOptionsTest {
                         .allSatisfy(row -> assertThat(row).hasSize(4).noneMatch(value -> value.contains("clear-")));
             }
             // Iceberg's metadata holds each file's least and greatest values.
-            try (var files = Files.walk(job.tarn().home())) {
-                assertThat(files.filter(file -> file.toString().contains(job.name()) && Files.isRegularFile(file)))
-                        .isNotEmpty()
-                        .allSatisfy(file ->
-                                assertThat(Files.readString(file, ISO_8859_1)).doesNotContain("clear-"));
-            }
+            var namespace =
+                    Path.of(URI.create(job.describe("users").location())).getParent();
+            assertThat(StoredBytes.filesWith("mail", namespace)).isNotEmpty();
+            assertThat(StoredBytes.filesWith(
+                            "clear-", namespace, job.tarn().home().resolve("index")))
+                    .isEmpty();
             assertThat(job.tarn().log()).doesNotContain("clear-");
         }
     }

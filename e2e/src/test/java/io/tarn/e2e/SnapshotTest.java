@@ -75,12 +75,13 @@ class SnapshotTest {
                 .newDatabase(
                         "CREATE TABLE t (id INT PRIMARY KEY, n INT)",
                         "INSERT INTO t SELECT n, 0 FROM " + numbers(2000));
-        try (var job = tarn.replicate(source, Map.of("snapshot_rows_per_second", 1000, "snapshot_threads", 1))) {
+        try (var job = tarn.replicate(source, Map.of("snapshot_rows_per_second", 100, "snapshot_threads", 1))) {
             awaitRows(job, 400);
             job.pause();
             // Only a chunk that is read again would see this.
             source.execute(
                     "SET sql_log_bin = 0; UPDATE t SET n = -1 WHERE id IN (0, 1999); SET sql_log_bin = 1; UPDATE t SET n = 5 WHERE id = 1");
+            job.define(Map.of("snapshot_threads", 1));
             job.resume();
             job.sync();
             assertThat(Jobs.query(job, "t", "SELECT id, n FROM %s WHERE n != 0 ORDER BY id"))

@@ -20,7 +20,7 @@ public record ChildServer(int port, Process process) implements AutoCloseable {
         int port = Ports.free();
         Path folder = Rig.newFolder("hive");
         var java = new ProcessBuilder(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                Rig.jdkProgram("java"),
                 "-Xmx256m",
                 "-XX:TieredStopAtLevel=1",
                 "-XX:+UseSerialGC",

@@ -185,7 +185,7 @@ public final class Kafka implements AutoCloseable {
 
     private KeyStore.PrivateKeyEntry makeIdentity() throws IOException, GeneralSecurityException {
         var keytool = new ProcessBuilder(
-                tool("keytool"), "-genkeypair", "-keystore", "identity.p12", "-storepass", STORE_PASSWORD);
+                Rig.jdkProgram("keytool"), "-genkeypair", "-keystore", "identity.p12", "-storepass", STORE_PASSWORD);
         keytool.command()
                 .addAll(List.of(
                         "-alias", "kafka", "-keyalg", "EC", "-dname", "CN=kafka", "-ext", "san=ip:" + Ports.LOOPBACK));
@@ -196,15 +196,11 @@ public final class Kafka implements AutoCloseable {
     }
 
     private ProcessBuilder java(String... arguments) throws IOException {
-        var java = new ProcessBuilder(tool("java"), "-Xmx512m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC")
+        var java = new ProcessBuilder(Rig.jdkProgram("java"), "-Xmx512m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC")
                 .directory(folder.toFile());
         java.command().addAll(List.of(arguments));
         java.environment().put("CLASSPATH", SideProject.classPath("kafka"));
         return java;
-    }
-
-    private static String tool(String name) {
-        return Path.of(System.getProperty("java.home"), "bin", name).toString();
     }
 
     private static String pem(String label, byte[] bytes) {

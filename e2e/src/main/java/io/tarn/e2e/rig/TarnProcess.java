@@ -134,7 +134,7 @@ public final class TarnProcess implements AutoCloseable {
             command.add(Rig.PROJECT.resolve("tarn").toString());
             variables.merge("TARN_JAVA_OPTS", String.join(" ", javaOptions), (given, own) -> own + " " + given);
         } else {
-            command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+            command.add(Rig.jdkProgram("java"));
             command.add("@" + Rig.PROJECT.resolve("cli/jvm.options"));
             command.addAll(javaOptions);
             command.add(Tarn.class.getName());

@@ -160,12 +160,12 @@ class BackupTest {
 
             assertGoesOnFromItsPosition(job);
             mirror.assertLakeEqualsMysql();
-load.sync();
-assertThat(loaded(load)).containsAll(source.query("SELECT id, amount FROM t"));
-// The restored lake never had row 4, so it has no deletion to pass on.
-load.post("reset");
-load.sync();
-assertThat(loaded(load)).isEqualTo(source.query("SELECT id, amount FROM t ORDER BY id"));
+            load.sync();
+            assertThat(loaded(load)).containsAll(source.query("SELECT id, amount FROM t"));
+            // The restored lake never had row 4, so it has no deletion to pass on.
+            load.post("reset");
+            load.sync();
+            assertThat(loaded(load)).isEqualTo(source.query("SELECT id, amount FROM t ORDER BY id"));
         }
     }
 

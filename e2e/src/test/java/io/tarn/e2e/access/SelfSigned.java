@@ -25,8 +25,7 @@ final class SelfSigned {
         var folder = Rig.newFolder("certificate");
         var file = folder.resolve("store.p12");
         Commands.run(new ProcessBuilder(
-                        Path.of(System.getProperty("java.home"), "bin", "keytool")
-                                .toString(),
+                        Rig.jdkProgram("keytool"),
                         "-genkeypair",
                         "-keyalg",
                         "EC",

@@ -105,7 +105,8 @@ final class TwoInstancesTest {
     void tokensExpireAndARevocationHoldsOnAllInstancesAtOnce() throws IOException {
         var client = NamedClient.create(first, List.of("*"), List.of());
         try (var engine = new RESTCatalog()) {
-            engine.initialize("engine", client.oauthProperties());
+            // On a slow machine, its first token can expire before it is used.
+            await().ignoreExceptions().untilAsserted(() -> engine.initialize("engine", client.oauthProperties()));
             var shortLived = new RawHttp(second.catalogUrl(), client.accessToken());
             await().atMost(Duration.ofMinutes(1))
                     .until(() -> shortLived.send("GET", "/v1/config").status() == 401);

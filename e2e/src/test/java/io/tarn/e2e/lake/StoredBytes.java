@@ -3,6 +3,7 @@ package io.tarn.e2e.lake;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import com.github.luben.zstd.Zstd;
+import com.github.luben.zstd.ZstdException;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -17,13 +18,13 @@ import org.apache.avro.file.DataFileStream;
 import org.apache.avro.generic.GenericDatumReader;
 
 /** Searches files for bytes, as they lie and inside whatever they compress. */
-final class StoredBytes {
+public final class StoredBytes {
     private static final String ZSTD_FRAME = "(\u00b5/\u00fd";
 
     private StoredBytes() {}
 
     /** @param wanted one character for each byte */
-    static List<Path> filesWith(String wanted, Path... folders) throws IOException {
+    public static List<Path> filesWith(String wanted, Path... folders) throws IOException {
         var found = new ArrayList<Path>();
         for (Path folder : folders) {
             try (var files = Files.walk(folder)) {
@@ -65,7 +66,11 @@ final class StoredBytes {
             }
         }
         for (int at = raw.indexOf(ZSTD_FRAME); at >= 0; at = raw.indexOf(ZSTD_FRAME, at + 1)) {
-            all.append(new String(Zstd.decompressFrame(bytes, at), ISO_8859_1));
+            try {
+                all.append(new String(Zstd.decompressFrame(bytes, at), ISO_8859_1));
+            } catch (ZstdException _) {
+                // Those four bytes also occur by chance, and in a file that is being written.
+            }
         }
         return all.toString();
     }

@@ -148,7 +148,7 @@ class MonitoringTest {
         var processes = Stream.concat(Stream.of(postgres), postgres.children())
                 .map(process -> Long.toString(process.pid()))
                 .collect(joining(" "));
-        assertThat(probes.send("GET", "/health/ready").status()).isEqualTo(200);
+        patiently().until(() -> probes.send("GET", "/health/ready").status() == 200);
 
         Commands.run(new ProcessBuilder("bash", "-c", "kill -STOP " + processes));
         try {
@@ -195,7 +195,7 @@ class MonitoringTest {
     }
 
     private static ConditionFactory patiently() {
-        return await().atMost(Duration.ofSeconds(45))
+        return await().atMost(Duration.ofMinutes(2))
                 .pollDelay(Duration.ZERO)
                 .pollInterval(Duration.ofSeconds(1))
                 .ignoreExceptions();

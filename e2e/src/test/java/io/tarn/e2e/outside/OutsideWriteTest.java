@@ -21,6 +21,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import org.apache.iceberg.Table;
 import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -344,8 +345,13 @@ class OutsideWriteTest {
                         .formatted(namespace(job), table));
     }
 
+    @AfterEach
+    void leaveNothingHeld() throws SQLException {
+        release();
+    }
+
     private static void release() throws SQLException {
-        partner.execute("ALTER TABLE iceberg_tables DROP CONSTRAINT held");
+        partner.execute("ALTER TABLE iceberg_tables DROP CONSTRAINT IF EXISTS held");
     }
 
     private static JobStatus assertExact(Job job, String destination) {
