@@ -6,7 +6,7 @@ import io.tarn.common.bus.Bus;
 import io.tarn.common.catalog.CatalogEndpoints;
 import io.tarn.common.definition.ConnectionSpec;
 import io.tarn.common.job.HeldTable;
-import io.tarn.common.lake.Snapshots;
+import io.tarn.common.lake.SnapshotFacts;
 import io.tarn.common.outside.OutsideEndpoints;
 import io.tarn.common.query.MirrorEndpoints;
 import java.util.Comparator;
@@ -42,8 +42,8 @@ record Holdings(Bus bus) {
         var metadata = table.metadata();
         return HeldTable.whole(ConnectionSpec.LAKE, table.name())
                 .sized(
-                        Snapshots.total(metadata, SnapshotSummary.TOTAL_RECORDS_PROP)
-                                - Snapshots.total(metadata, SnapshotSummary.TOTAL_POS_DELETES_PROP),
-                        Snapshots.total(metadata, SnapshotSummary.TOTAL_FILE_SIZE_PROP));
+                        SnapshotFacts.total(metadata, SnapshotSummary.TOTAL_RECORDS_PROP)
+                                - SnapshotFacts.total(metadata, SnapshotSummary.TOTAL_POS_DELETES_PROP),
+                        SnapshotFacts.total(metadata, SnapshotSummary.TOTAL_FILE_SIZE_PROP));
     }
 }

@@ -2,7 +2,7 @@ package io.tarn.catalog.outside;
 
 import static java.util.stream.Collectors.toMap;
 
-import io.tarn.common.lake.Snapshots;
+import io.tarn.common.lake.SnapshotFacts;
 import io.tarn.common.outside.Committer;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -51,7 +51,7 @@ final class Difference {
 
     /** Whether a writer that knows the one can go on from the other. */
     static boolean hasSameRows(TableMetadata one, TableMetadata other) {
-        return Objects.equals(Snapshots.currentId(one), Snapshots.currentId(other))
+        return Objects.equals(SnapshotFacts.currentId(one), SnapshotFacts.currentId(other))
                 && one.lastSequenceNumber() == other.lastSequenceNumber()
                 && hasSameLayout(one, other);
     }

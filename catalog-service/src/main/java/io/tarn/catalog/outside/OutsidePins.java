@@ -3,7 +3,7 @@ package io.tarn.catalog.outside;
 import static java.util.Objects.requireNonNull;
 
 import io.tarn.common.catalog.CatalogEndpoints.PinnedTable;
-import io.tarn.common.lake.Snapshots;
+import io.tarn.common.lake.SnapshotFacts;
 import io.tarn.common.outside.OutsideCatalogs;
 import io.tarn.common.outside.OutsideTable;
 import io.tarn.common.stream.TableName;
@@ -36,7 +36,7 @@ record OutsidePins(OutsideCatalogs catalogs, Ledger ledger) {
     }
 
     private static @Nullable Long snapshot(TableMetadata table, @Nullable Long agreed) {
-        var current = Snapshots.currentId(table);
+        var current = SnapshotFacts.currentId(table);
         if (agreed == null || OwnTable.lastCommitOf(table) <= agreed) {
             return current;
         }
@@ -48,6 +48,6 @@ record OutsidePins(OutsideCatalogs catalogs, Ledger ledger) {
     }
 
     private static long commitOf(Snapshot snapshot) {
-        return Snapshots.commit(snapshot).orElse(Long.MAX_VALUE);
+        return SnapshotFacts.commit(snapshot).orElse(Long.MAX_VALUE);
     }
 }

@@ -2,7 +2,7 @@ package io.tarn.catalog.outside;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.tarn.common.lake.Snapshots;
+import io.tarn.common.lake.SnapshotFacts;
 import io.tarn.common.outside.Committer;
 import io.tarn.common.stream.TableName;
 import java.util.List;
@@ -31,7 +31,7 @@ record Step(OwnTable table, @Nullable Base base, List<String> changes) {
             this(
                     name,
                     OwnTable.lastCommitOf(table),
-                    Snapshots.currentId(table),
+                    SnapshotFacts.currentId(table),
                     table.lastSequenceNumber(),
                     table.schemas().size(),
                     table.specs().size());

@@ -2,7 +2,7 @@ package io.tarn.catalog.store;
 
 import static java.util.stream.Collectors.toMap;
 
-import io.tarn.common.lake.Snapshots;
+import io.tarn.common.lake.SnapshotFacts;
 import io.tarn.common.service.Readings;
 import io.tarn.common.service.ServiceContext;
 import io.tarn.common.state.Database;
@@ -24,15 +24,17 @@ public final class LakeMetrics {
     private enum Figure {
         TABLES("Tables in the lake", _ -> 1),
         SNAPSHOTS("Snapshots that are kept", table -> table.snapshots().size()),
-        DATA_FILES("Current data files", table -> Snapshots.total(table, SnapshotSummary.TOTAL_DATA_FILES_PROP)),
-        DELETE_FILES("Current delete files", table -> Snapshots.total(table, SnapshotSummary.TOTAL_DELETE_FILES_PROP)),
+        DATA_FILES("Current data files", table -> SnapshotFacts.total(table, SnapshotSummary.TOTAL_DATA_FILES_PROP)),
+        DELETE_FILES(
+                "Current delete files", table -> SnapshotFacts.total(table, SnapshotSummary.TOTAL_DELETE_FILES_PROP)),
         STORED_ROWS(
                 "Rows in current data files, deleted ones too",
-                table -> Snapshots.total(table, SnapshotSummary.TOTAL_RECORDS_PROP)),
+                table -> SnapshotFacts.total(table, SnapshotSummary.TOTAL_RECORDS_PROP)),
         DELETED_ROWS(
                 "Stored rows that are deleted",
-                table -> Snapshots.total(table, SnapshotSummary.TOTAL_POS_DELETES_PROP)),
-        SIZE_BYTES("The size of current files", table -> Snapshots.total(table, SnapshotSummary.TOTAL_FILE_SIZE_PROP));
+                table -> SnapshotFacts.total(table, SnapshotSummary.TOTAL_POS_DELETES_PROP)),
+        SIZE_BYTES(
+                "The size of current files", table -> SnapshotFacts.total(table, SnapshotSummary.TOTAL_FILE_SIZE_PROP));
 
         private final String help;
         private final ToLongFunction<TableMetadata> of;

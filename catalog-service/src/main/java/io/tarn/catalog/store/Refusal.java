@@ -5,8 +5,7 @@ import io.vertx.pgclient.PgException;
 /** The ways in which PostgreSQL's constraints turn a change down. */
 enum Refusal {
     DUPLICATE("23505"),
-    BROKEN_REFERENCE("23503"),
-    DEADLOCK("40P01");
+    BROKEN_REFERENCE("23503");
 
     private final String sqlState;
 

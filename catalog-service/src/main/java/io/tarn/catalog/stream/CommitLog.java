@@ -2,7 +2,7 @@ package io.tarn.catalog.stream;
 
 import io.tarn.common.catalog.CatalogEndpoints.StreamCommit;
 import io.tarn.common.catalog.CatalogEndpoints.TableCommit;
-import io.tarn.common.lake.Snapshots;
+import io.tarn.common.lake.SnapshotFacts;
 import io.tarn.common.state.Sql;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -26,7 +26,7 @@ final class CommitLog {
                 commit.checkpoint().position(),
                 commit.changed().stream().map(TableCommit::table).toArray(Integer[]::new),
                 commit.changed().stream()
-                        .map(table -> Snapshots.currentId(table.metadata()))
+                        .map(table -> SnapshotFacts.currentId(table.metadata()))
                         .toArray(Long[]::new));
         if (commit.number() % TRIM_EVERY == 0) {
             trim(sql, commit.stream(), commit.number() - KEPT_COMMITS);
@@ -35,10 +35,11 @@ final class CommitLog {
 
     /** The table's new snapshot has the same rows as the one before, which may now expire, so reads are pinned to it. */
     static void substitute(Sql sql, TableCommit table, @Nullable Long before) {
-        sql.update("""
+        sql.update(
+                """
                 UPDATE commit_log_snapshots s SET snapshot_id = $3 FROM tables t
                 WHERE t.namespace = $1 AND t.name = $2 AND s.stream = t.stream AND s.stream_table = t.stream_table
-                AND s.snapshot_id = $4""", table.name().namespace(), table.name().table(), Snapshots.currentId(table.metadata()), before);
+                AND s.snapshot_id = $4""", table.name().namespace(), table.name().table(), SnapshotFacts.currentId(table.metadata()), before);
     }
 
     static void forget(Sql sql, String stream) {

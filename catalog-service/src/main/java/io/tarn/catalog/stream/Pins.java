@@ -7,7 +7,7 @@ import io.tarn.catalog.store.Names;
 import io.tarn.catalog.store.Namespaces;
 import io.tarn.catalog.store.Store;
 import io.tarn.common.catalog.CatalogEndpoints.PinnedTable;
-import io.tarn.common.lake.Snapshots;
+import io.tarn.common.lake.SnapshotFacts;
 import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
 import io.tarn.common.state.Database;
@@ -81,7 +81,7 @@ public final class Pins {
                 throw noAgreement(row);
             }
         }
-        return new PinnedTable(metadata, Snapshots.currentId(metadata));
+        return new PinnedTable(metadata, SnapshotFacts.currentId(metadata));
     }
 
     private static TarnException noAgreement(Row row) {

@@ -15,7 +15,7 @@ import io.tarn.common.catalog.CatalogEndpoints.StreamCommit;
 import io.tarn.common.catalog.CatalogEndpoints.StreamRecord;
 import io.tarn.common.catalog.CatalogEndpoints.StreamTable;
 import io.tarn.common.catalog.CatalogEndpoints.TableCommit;
-import io.tarn.common.lake.Snapshots;
+import io.tarn.common.lake.SnapshotFacts;
 import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
 import io.tarn.common.state.Database;
@@ -98,7 +98,7 @@ public final class Streams {
 
     public TableMetadata maintain(TableCommit table) {
         var base = requireNonNull(table.baseLocation());
-        var before = Snapshots.currentId(files.table(base).metadata());
+        var before = SnapshotFacts.currentId(files.table(base).metadata());
         var name = TableIdentifier.of(
                 namespaces.named(table.name().namespace()), table.name().table());
         var change = new TableChange(name, base, table.metadata(), null);

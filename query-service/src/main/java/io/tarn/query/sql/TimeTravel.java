@@ -2,7 +2,7 @@ package io.tarn.query.sql;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tarn.common.definition.Times;
-import io.tarn.common.lake.Snapshots;
+import io.tarn.common.lake.SnapshotFacts;
 import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
 import io.tarn.common.query.UsedSnapshot;
@@ -80,7 +80,7 @@ public final class TimeTravel {
             SnapshotUtil.ancestorsOf(table.currentSnapshot().snapshotId(), table::snapshot)
                     .forEach(elsewhere::remove);
         }
-        elsewhere.removeIf(snapshot -> Snapshots.commit(snapshot).isPresent());
+        elsewhere.removeIf(snapshot -> SnapshotFacts.commit(snapshot).isPresent());
         return table.snapshots().stream()
                 .filter(snapshot -> !elsewhere.contains(snapshot))
                 .toList();

@@ -1,6 +1,6 @@
 package io.tarn.writer.commit;
 
-import io.tarn.common.lake.Snapshots;
+import io.tarn.common.lake.SnapshotFacts;
 import java.util.Comparator;
 import java.util.Optional;
 import org.apache.iceberg.Snapshot;
@@ -16,9 +16,9 @@ public record Stamp(long number, String position) {
     /** That of the table's last commit, for snapshots that only tidy what it left. */
     public static Stamp lastOf(TableMetadata table) {
         return table.snapshots().stream()
-                .flatMap(snapshot -> Snapshots.commit(snapshot)
+                .flatMap(snapshot -> SnapshotFacts.commit(snapshot)
                         .map(number -> new Stamp(
-                                number, Snapshots.entry(snapshot, POSITION).orElse("")))
+                                number, SnapshotFacts.entry(snapshot, POSITION).orElse("")))
                         .stream())
                 .max(Comparator.comparingLong(Stamp::number))
                 .orElse(new Stamp(0, ""));
@@ -29,7 +29,7 @@ public record Stamp(long number, String position) {
      * in an unbroken stretch of these.
      */
     public static String lineageOf(Snapshot snapshot) {
-        return Snapshots.entry(snapshot, LINEAGE).orElse("foreign-" + snapshot.snapshotId());
+        return SnapshotFacts.entry(snapshot, LINEAGE).orElse("foreign-" + snapshot.snapshotId());
     }
 
     /** Manifests are handled on this thread: Iceberg waits for its own pool by sleeping. */
@@ -37,9 +37,9 @@ public record Stamp(long number, String position) {
         var parent = base.currentSnapshot();
         var lineage = Optional.ofNullable(parent)
                 .filter(_ -> parent.sequenceNumber() == base.lastSequenceNumber())
-                .flatMap(_ -> Snapshots.entry(parent, LINEAGE))
+                .flatMap(_ -> SnapshotFacts.entry(parent, LINEAGE))
                 .orElse(Long.toString(base.nextSequenceNumber()));
-        update.set(Snapshots.COMMIT, Long.toString(number));
+        update.set(SnapshotFacts.COMMIT, Long.toString(number));
         update.set(POSITION, position);
         update.set(LINEAGE, lineage);
         update.scanManifestsWith(SameThread.EXECUTOR);

@@ -2,7 +2,7 @@ package io.tarn.writer.maintenance;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.tarn.common.lake.Snapshots;
+import io.tarn.common.lake.SnapshotFacts;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -57,7 +57,7 @@ final class Thinning {
         table.refs().values().forEach(reference -> needed.addAll(keptFor(reference, table, now)));
         for (long commit : behindSince) {
             snapshots.reversed().stream()
-                    .filter(snapshot -> Snapshots.commit(snapshot)
+                    .filter(snapshot -> SnapshotFacts.commit(snapshot)
                             .filter(number -> number <= commit)
                             .isPresent())
                     .findFirst()

@@ -1,7 +1,7 @@
 package io.tarn.writer.maintenance;
 
 import io.tarn.common.bus.Nothing;
-import io.tarn.common.lake.Snapshots;
+import io.tarn.common.lake.SnapshotFacts;
 import io.tarn.writer.commit.TableUpdate;
 import io.tarn.writer.storage.Sequence;
 import io.tarn.writer.table.TableRows;
@@ -151,7 +151,7 @@ public final class Upkeep {
     }
 
     private static boolean hasPositionDeletes(TableMetadata table) {
-        return Snapshots.total(table, SnapshotSummary.TOTAL_POS_DELETES_PROP) > 0
-                && Snapshots.total(table, SnapshotSummary.TOTAL_EQ_DELETES_PROP) == 0;
+        return SnapshotFacts.total(table, SnapshotSummary.TOTAL_POS_DELETES_PROP) > 0
+                && SnapshotFacts.total(table, SnapshotSummary.TOTAL_EQ_DELETES_PROP) == 0;
     }
 }

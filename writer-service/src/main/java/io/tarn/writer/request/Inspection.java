@@ -7,7 +7,7 @@ import static java.util.stream.Collectors.toMap;
 import io.tarn.common.definition.Interval;
 import io.tarn.common.definition.Partitioning;
 import io.tarn.common.lake.Manifests;
-import io.tarn.common.lake.Snapshots;
+import io.tarn.common.lake.SnapshotFacts;
 import io.tarn.common.lake.TableDescription;
 import io.tarn.common.lake.TableDescription.Health;
 import io.tarn.common.lake.TableDescription.Reference;
@@ -73,24 +73,24 @@ record Inspection(TableName name, @Nullable String stream, TableMetadata table) 
     }
 
     Health health() {
-        long records = Snapshots.total(table, SnapshotSummary.TOTAL_RECORDS_PROP);
+        long records = SnapshotFacts.total(table, SnapshotSummary.TOTAL_RECORDS_PROP);
         long deleted = Math.min(
                 records,
-                Snapshots.total(table, SnapshotSummary.TOTAL_POS_DELETES_PROP)
-                        + Snapshots.total(table, SnapshotSummary.TOTAL_EQ_DELETES_PROP));
+                SnapshotFacts.total(table, SnapshotSummary.TOTAL_POS_DELETES_PROP)
+                        + SnapshotFacts.total(table, SnapshotSummary.TOTAL_EQ_DELETES_PROP));
         var compactions = Stream.concat(
                 Stream.ofNullable(Milestone.COMPACTION.of(table)),
                 table.snapshots().stream()
                         .filter(snapshot -> DataOperations.REPLACE.equals(snapshot.operation())
-                                && Snapshots.commit(snapshot).isEmpty())
+                                && SnapshotFacts.commit(snapshot).isEmpty())
                         .map(Inspection::time));
         return new Health(
                 records - deleted,
                 deleted,
                 (double) deleted / Math.max(1, records),
-                Snapshots.total(table, SnapshotSummary.TOTAL_DATA_FILES_PROP),
-                Snapshots.total(table, SnapshotSummary.TOTAL_DELETE_FILES_PROP),
-                Snapshots.total(table, SnapshotSummary.TOTAL_FILE_SIZE_PROP),
+                SnapshotFacts.total(table, SnapshotSummary.TOTAL_DATA_FILES_PROP),
+                SnapshotFacts.total(table, SnapshotSummary.TOTAL_DELETE_FILES_PROP),
+                SnapshotFacts.total(table, SnapshotSummary.TOTAL_FILE_SIZE_PROP),
                 table.snapshots().size(),
                 table.snapshots().stream()
                         .map(Inspection::time)

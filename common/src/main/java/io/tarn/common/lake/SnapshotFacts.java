@@ -6,11 +6,11 @@ import org.apache.iceberg.TableMetadata;
 import org.jspecify.annotations.Nullable;
 
 /** Reads what snapshots say of themselves. A table may have none, and another engine's may have no summary. */
-public final class Snapshots {
+public final class SnapshotFacts {
     /** The entry of a summary that holds the number of Tarn's commit in its job or layer. */
     public static final String COMMIT = "tarn.commit";
 
-    private Snapshots() {}
+    private SnapshotFacts() {}
 
     public static @Nullable Long currentId(TableMetadata table) {
         var current = table.currentSnapshot();
