@@ -8,6 +8,8 @@
     <reader>
       <readonly>2</readonly>
       <allow_ddl>0</allow_ddl>
+      <!-- The views then refuse a NULL list, map or struct, which would read as empty. -->
+      <input_format_null_as_default>0</input_format_null_as_default>
       ${exact}
     </reader>
   </profiles>

@@ -2,11 +2,14 @@ package io.tarn.e2e.query;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import io.tarn.common.query.LayerStatus.Method;
 import io.tarn.e2e.rig.Rig;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -110,6 +113,44 @@ class GoldTest {
         layers.assertEqualsItsSql("parts");
         layers.change("INSERT INTO orders (id, user_id, status) VALUES (7, 2, 'paid')");
         assertThat(layers.assertEqualsItsSql("parts").lastRefresh().method()).isEqualTo(Method.INCREMENTAL);
+    }
+
+    @Test
+    void theStatesOfALargeFileAreKeptUntilRowsAreDeletedFromIt() {
+        var sql = """
+                SELECT status, uniqExact(id % 700) AS ids, avg(amount) AS mean, max(at) AS latest, sum(DISTINCT amount) AS prices,
+                  quantileExact(0.9)(id) AS high, count(*) FILTER (WHERE amount > 3) AS dear
+                FROM @orders WHERE id != 1001 GROUP BY status""";
+        layers.change("SET cte_max_recursion_depth = 20000; " + """
+                INSERT INTO orders WITH RECURSIVE n (i) AS (SELECT 1000 UNION ALL SELECT i + 1 FROM n WHERE i < 13000)
+                SELECT i, 1, 'paid', i % 7, NULL FROM n""");
+        define("large", sql);
+        var tables = "SELECT name FROM system.tables WHERE name LIKE 'states %s %%'".formatted(layers.id("large"));
+        var http = new Http(Rig.tarn());
+        var ids = new AtomicInteger(100);
+        Runnable addsOne = () -> {
+            layers.change("INSERT INTO orders VALUES (%d, 1, 'paid', %1$d, NULL)".formatted(ids.incrementAndGet()));
+            assertThat(layers.assertEqualsItsSql("large").lastRefresh().method())
+                    .isEqualTo(Method.INCREMENTAL);
+        };
+        var patiently = await().pollInSameThread().atMost(Duration.ofMinutes(2));
+
+        var first = patiently.until(
+                () -> {
+                    addsOne.run();
+                    return http.asBiTool(tables);
+                },
+                name -> !name.isEmpty());
+        addsOne.run();
+        layers.change("DELETE FROM orders WHERE id BETWEEN 12000 AND 12500");
+        patiently.until(() -> {
+            addsOne.run();
+            return !http.asBiTool(tables).contains(first);
+        });
+        addsOne.run();
+
+        layers.api().call("POST", "/layers/" + layers.id("large") + "/pause", null);
+        assertThat(http.asBiTool(tables)).isEmpty();
     }
 
     @Test

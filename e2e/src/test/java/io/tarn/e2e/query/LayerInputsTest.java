@@ -12,6 +12,7 @@ import io.tarn.e2e.rig.Python;
 import io.tarn.e2e.rig.Rig;
 import io.tarn.e2e.rig.TarnProcess;
 import java.net.URI;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
@@ -184,6 +185,31 @@ class LayerInputsTest {
             assertThatThrownBy(() -> layers.sql("SELECT " + test + " FROM #lists l"))
                     .hasMessageContaining("Test empty(tags)");
         }
+    }
+
+    @Test
+    void aBiLoginIsRefusedANestedNullUntilItAcceptsThatAsEmpty() {
+        python("#nested", """
+                catalog.create_namespace(name.split(".")[0])
+                rows = pyarrow.table({
+                    "id": [1, 2], "tags": [["a"], None], "point": [{"x": 1}, None], "deep": [[{"l": [1]}], [{"l": None}]],
+                    "pairs": pyarrow.array([[("k", [1])], [("k", None)]], pyarrow.map_(pyarrow.string(), pyarrow.list_(pyarrow.int32())))})
+                catalog.create_table(name, rows.schema).append(rows)
+                """);
+        var http = new Http(tarn);
+        await().atMost(Duration.ofMinutes(1))
+                .until(() -> http.asBiTool(layers.named("SELECT sum(id) FROM #nested"))
+                        .equals("3"));
+
+        assertThat(http.asBiTool(layers.named("SELECT * FROM #nested WHERE id = 1")))
+                .isEqualTo("1\t['a']\t(1)\t[([1])]\t{'k':[1]}");
+        for (String column : List.of("tags", "point", "deep", "pairs")) {
+            assertThat(http.asBiTool(layers.named("SELECT " + column + " FROM #nested")))
+                    .contains("column '" + column + "'", "input_format_null_as_default = 1");
+        }
+        assertThat(http.asBiTool(layers.named(
+                        "SELECT tags FROM #nested WHERE id = 2 SETTINGS input_format_null_as_default = 1")))
+                .isEqualTo("[]");
     }
 
     /** Only MySQL 9 has vectors, so this writes one as a job does. */

@@ -23,6 +23,7 @@ import java.util.Map;
 import java.util.StringJoiner;
 import java.util.function.Function;
 import java.util.stream.Gatherers;
+import java.util.stream.Stream;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.TableMetadata;
@@ -106,7 +107,7 @@ public final class Lake {
     public String select(Version version, String filter) {
         boolean inLake = version.name().connection() == null;
         boolean direct = inLake && !mayLoseNulls(version);
-        var from = from(version, direct ? LakeDatabase.table(version.name()) : outside.table(version));
+        var from = from(version, direct ? LakeDatabase.table(version.name()) : outside.table(version), Stream.empty());
         var snapshot = version.snapshot();
         if (snapshot == null) {
             return from + " LIMIT 0";
@@ -159,7 +160,10 @@ public final class Lake {
 
     /** For readers that Tarn cannot pin. It stays right whatever rows later commits add. */
     String selectLatest(Version version) {
-        return from(version, LakeDatabase.table(version.name()))
+        var guarded = version.schema().columns().stream()
+                .filter(column -> NestedNulls.mayBeIn(version, column))
+                .map(column -> NestedNulls.guarded(version, column));
+        return from(version, LakeDatabase.table(version.name()), guarded)
                 + (mayLoseNulls(version)
                         ? " WHERE NOT throwIf(materialize(1), %s)"
                                 .formatted(Quote.text(
@@ -171,15 +175,15 @@ public final class Lake {
                         : "");
     }
 
-    private static String from(Version version, String table) {
+    private static String from(Version version, String table, Stream<String> guardedColumns) {
         var refusals = Traps.truncatedColumns(version).stream()
                 .map(column -> "throwIf(isNotNull(%1$s), %2$s) AS %1$s"
                         .formatted(
                                 Quote.name(column),
                                 Quote.text(
                                         "column '%s' of %s has the type time, whose fractions ClickHouse drops. Leave it out, or store it as a string"
-                                                .formatted(column, version.name()))))
-                .collect(joining(", "));
-        return "SELECT *%s FROM %s".formatted(refusals.isEmpty() ? "" : " REPLACE (" + refusals + ")", table);
+                                                .formatted(column, version.name()))));
+        var replaced = Stream.concat(refusals, guardedColumns).collect(joining(", "));
+        return "SELECT *%s FROM %s".formatted(replaced.isEmpty() ? "" : " REPLACE (" + replaced + ")", table);
     }
 }

@@ -16,6 +16,11 @@ public final class Stamps {
         return entry(snapshot, "tarn.position");
     }
 
+    /** The checkpoint of a silver table. */
+    public static Optional<String> layerMark(Snapshot snapshot) {
+        return checkpoint(snapshot).filter(checkpoint -> checkpoint.startsWith("{\"layer\":"));
+    }
+
     private static Optional<String> entry(Snapshot snapshot, String name) {
         return Optional.ofNullable(snapshot.summary()).map(summary -> summary.get(name));
     }

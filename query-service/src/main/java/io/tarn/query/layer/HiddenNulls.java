@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
 import io.tarn.common.stream.TableName;
+import io.tarn.query.lake.NestedNulls;
 import io.tarn.query.lake.Stamps;
 import io.tarn.query.lake.Version;
 import io.tarn.query.syntax.Statement;
@@ -18,10 +19,9 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
-import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types.NestedField;
 
-/** ClickHouse has no NULL list, map or struct, and reads one as empty. This knows the columns where that can happen. */
+/** ClickHouse has no NULL list, map or struct, and reads one as empty. This finds what that means for one statement. */
 public final class HiddenNulls {
     private static final String[] NULL_TESTS = {"isNull", "isNotNull", "count", "coalesce", "ifNull"};
 
@@ -38,14 +38,14 @@ public final class HiddenNulls {
         tokens = statement.tokens();
         for (Version version : versions) {
             var snapshot = Optional.ofNullable(version.snapshot());
-            boolean isSilver = snapshot.flatMap(Mark::of).isPresent();
-            boolean isJobs = !isSilver && snapshot.flatMap(Stamps::commit).isPresent();
+            boolean isJobs = snapshot.flatMap(Stamps::commit).isPresent()
+                    && snapshot.flatMap(Stamps::layerMark).isEmpty();
             for (NestedField column : version.schema().columns()) {
-                if (!column.type().isNestedType() || column.isRequired() || (isSilver && !isVector(column.type()))) {
+                if (!NestedNulls.mayBeIn(version, column)) {
                     plain.add(column.name());
                 } else {
                     nullable.put(column.name(), version.name());
-                    if (isJobs && isVector(column.type())) {
+                    if (isJobs && NestedNulls.isVector(column.type())) {
                         vectors.add(column.name());
                     }
                 }
@@ -104,9 +104,5 @@ public final class HiddenNulls {
                         "a NULL in column '%s' of %s reads as empty, since ClickHouse has no NULL list, map or struct"
                                 .formatted(column.getKey(), column.getValue()))
                 .toList();
-    }
-
-    private static boolean isVector(Type type) {
-        return type.isListType() && type.asListType().elementType().typeId() == Type.TypeID.FLOAT;
     }
 }

@@ -43,9 +43,7 @@ public record Mark(
 
     /** That of a silver table as of this snapshot. Empty for any other table's. */
     static Optional<Mark> of(Snapshot snapshot) {
-        return Stamps.checkpoint(snapshot)
-                .filter(checkpoint -> checkpoint.startsWith("{\"layer\":"))
-                .map(checkpoint -> Json.read(checkpoint, Mark.class));
+        return Stamps.layerMark(snapshot).map(checkpoint -> Json.read(checkpoint, Mark.class));
     }
 
     /** By table, of those inputs that have one. */
