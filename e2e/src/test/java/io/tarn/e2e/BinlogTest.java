@@ -1,6 +1,5 @@
 package io.tarn.e2e;
 
-import static io.tarn.e2e.Jobs.PATIENCE;
 import static io.tarn.e2e.Jobs.assertEqualWithoutReloads;
 import static io.tarn.e2e.Jobs.numbers;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -8,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.tarn.e2e.rig.Rig;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
@@ -118,7 +118,7 @@ class BinlogTest {
             job.sync();
             source.execute("INSERT INTO big SELECT n, REPEAT(MD5(n), %d) FROM %s"
                     .formatted(rows > 1_000_000 ? 4 : 15, numbers(rows)));
-            await().atMost(PATIENCE.multipliedBy(3)).until(() -> {
+            await().atMost(Duration.ofMinutes(6)).until(() -> {
                 var count = Jobs.query(job, "big", "SELECT count() FROM %s")
                         .getFirst()
                         .getFirst();

@@ -26,7 +26,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Kills Tarn while MySQL is being written and the lake compacted. {@code -Dseed=N} gives other transactions and other moments. */
 class CrashTest {
     private static final long SEED = Long.getLong("seed", 1);
-    private static final Duration LIMIT = Duration.ofMinutes(2);
     private static final int KEYS = 2000;
     private static final String NUMBERS = """
             (WITH RECURSIVE d (n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM d WHERE n < 49)
@@ -62,7 +61,7 @@ class CrashTest {
                 job = tarn.replicate(shop, options);
                 for (int kill = 0; kill < 2; kill++) {
                     int rows = 200 + moments.nextInt(1500);
-                    await().atMost(LIMIT).until(() -> snapshotRows(job.status()) >= rows);
+                    await().until(() -> snapshotRows(job.status()) >= rows);
                     assertThat(job.status().tables().values())
                             .as("the kill comes during the snapshot")
                             .anyMatch(table -> table.state() == JobStatus.TableState.LOADING);
@@ -73,7 +72,7 @@ class CrashTest {
                 job.define(options);
                 job.sync();
                 for (int kill = 0; kill < 3; kill++) {
-                    await().atMost(LIMIT).until(() -> job.status().state() == JobStatus.State.STREAMING);
+                    await().until(() -> job.status().state() == JobStatus.State.STREAMING);
                     traffic.awaitCommits(1 + moments.nextInt(200));
                     job.maintain("items", "compact");
                     var underWay = Stream.of("customers", "orders", "clicks")
@@ -126,7 +125,7 @@ class CrashTest {
         String sql = "SELECT (SELECT sum(balance) FROM %s), (SELECT sum(balance) FROM %s)"
                 .formatted(job.lakeTable("checking"), job.lakeTable("savings"));
         Set<List<String>> seen = new HashSet<>();
-        await().atMost(LIMIT).pollInterval(Duration.ofMillis(1)).until(() -> {
+        await().pollInterval(Duration.ofMillis(1)).until(() -> {
             try {
                 List<String> sums = job.tarn().api().sql(sql).text().getFirst();
                 assertThat(sums.stream().map(BigDecimal::new).reduce(BigDecimal::add))

@@ -1,6 +1,5 @@
 package io.tarn.e2e;
 
-import static io.tarn.e2e.Jobs.PATIENCE;
 import static io.tarn.e2e.Jobs.assertEqualWithoutReloads;
 import static io.tarn.e2e.Jobs.query;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -221,11 +220,10 @@ class JobOptionsTest {
     void aJobWithAScheduleRestsBetweenItsRuns() {
         var source = Rig.mysql().newDatabase(SHOP);
         try (var job = Rig.tarn().replicate(source, Map.of("schedule", "2s"))) {
-            await().atMost(PATIENCE).until(() -> job.status().state() == JobStatus.State.IDLE);
+            await().until(() -> job.status().state() == JobStatus.State.IDLE);
             source.execute("DELETE FROM users WHERE id = 1");
-            await().atMost(PATIENCE)
-                    .until(() -> query(job, "orders", "SELECT id FROM %s").equals(List.of(List.of("20"))));
-            await().atMost(PATIENCE).until(() -> job.status().state() == JobStatus.State.IDLE);
+            await().until(() -> query(job, "orders", "SELECT id FROM %s").equals(List.of(List.of("20"))));
+            await().until(() -> job.status().state() == JobStatus.State.IDLE);
             assertEqualWithoutReloads(job);
         }
     }

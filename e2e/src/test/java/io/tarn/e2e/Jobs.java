@@ -12,13 +12,11 @@ import java.util.stream.IntStream;
 
 /** Questions that several tests ask of a job. */
 final class Jobs {
-    static final Duration PATIENCE = Duration.ofMinutes(2);
 
     private Jobs() {}
 
     static void awaitRows(Job job, int rows) {
-        await().atMost(PATIENCE)
-                .pollInterval(Duration.ofMillis(20))
+        await().pollInterval(Duration.ofMillis(20))
                 .until(() -> job.status().tables().values().stream()
                                 .mapToLong(JobStatus.Table::snapshotRows)
                                 .sum()
@@ -45,8 +43,7 @@ final class Jobs {
     }
 
     static String awaitFailure(Job job) {
-        return await().atMost(PATIENCE)
-                .until(job::status, status -> status.state() == JobStatus.State.FAILED)
+        return await().until(job::status, status -> status.state() == JobStatus.State.FAILED)
                 .error();
     }
 

@@ -1,6 +1,5 @@
 package io.tarn.e2e;
 
-import static io.tarn.e2e.Jobs.PATIENCE;
 import static io.tarn.e2e.Jobs.numbers;
 import static io.tarn.e2e.Jobs.query;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -12,10 +11,8 @@ import io.tarn.e2e.rig.Rig;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Timeout;
 
 /** Kills Tarn while it mirrors a MySQL that is being written. {@code -Dseed=N} gives other transactions and moments. */
 class MirrorCrashTest {
@@ -23,7 +20,6 @@ class MirrorCrashTest {
     private static final int KEYS = 1000;
 
     @Test
-    @Timeout(value = 10, unit = TimeUnit.MINUTES, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
     void mirrorsEqualMysqlAfterKillsAndNoReaderSeesARowTwice() {
         var shop = Rig.mysql().newDatabase("""
                 CREATE TABLE customers (id INT PRIMARY KEY, visits INT NOT NULL);
@@ -65,11 +61,10 @@ class MirrorCrashTest {
                                 "tables",
                                 Map.of("orders", Map.of("create", Map.of("order_by", "status, customer")))));
                 int rows = 150 + moments.nextInt(600);
-                await().atMost(PATIENCE)
-                        .until(() -> copy.status().tables().values().stream()
-                                        .mapToLong(JobStatus.Table::snapshotRows)
-                                        .sum()
-                                >= rows);
+                await().until(() -> copy.status().tables().values().stream()
+                                .mapToLong(JobStatus.Table::snapshotRows)
+                                .sum()
+                        >= rows);
                 tarn.kill();
             }
             for (int kill = 1; kill <= 3; kill++) {

@@ -20,7 +20,7 @@ class RigTest {
         java.environment().put("CLASSPATH", System.getProperty("java.class.path"));
         var run = Commands.start(
                 java.redirectErrorStream(true).redirectOutput(Rig.log("cut-off").toFile()));
-        await().atMost(Duration.ofMinutes(2)).until(() -> Files.exists(notes.resolve("started")));
+        await().until(() -> Files.exists(notes.resolve("started")));
 
         run.toHandle().destroy();
 

@@ -1,6 +1,5 @@
 package io.tarn.e2e;
 
-import static io.tarn.e2e.Jobs.PATIENCE;
 import static io.tarn.e2e.Jobs.assertEqualWithoutReloads;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -63,7 +62,7 @@ class SourceLifeTest {
             Rig.mysql()
                     .newDatabase(
                             TABLE, "CREATE USER %s; ALTER USER %1$s IDENTIFIED BY 'x'".formatted(Rig.newName("user")));
-            await().atMost(PATIENCE).until(() -> !job.status().position().equals(before));
+            await().until(() -> !job.status().position().equals(before));
             source.execute("FLUSH BINARY LOGS");
             job.sync();
             job.pause();
@@ -83,8 +82,7 @@ class SourceLifeTest {
             job.sync();
             relay.silenceOpenConnections();
             source.execute(CHANGE);
-            await().atMost(PATIENCE)
-                    .until(() -> Jobs.events(job).stream().anyMatch(event -> event.contains("no heartbeat")));
+            await().until(() -> Jobs.events(job).stream().anyMatch(event -> event.contains("no heartbeat")));
             assertEqualWithoutReloads(job);
         }
     }
@@ -121,8 +119,7 @@ class SourceLifeTest {
                 job.sync();
                 job.pause();
                 source.execute(CHANGE);
-                await().atMost(PATIENCE)
-                        .ignoreExceptions()
+                await().ignoreExceptions()
                         .until(() ->
                                 onReplica.source().query("SELECT * FROM log").size() == 2);
                 reconnect(job, replica, Map.of());
@@ -135,14 +132,13 @@ class SourceLifeTest {
                 replica.database("").execute("STOP REPLICA", delay, "START REPLICA");
                 source.execute(CHANGE);
                 await("the replica's delay is in the lag")
-                        .atMost(PATIENCE)
                         .until(() -> job.status().lagSeconds() > 2.5);
                 replica.database("").execute("STOP REPLICA; RESET REPLICA ALL");
             }
             try (var promoted = Mysql.forTests(folder, replicaFlags);
                     var onPromoted = new Job(job.tarn(), job.name(), promoted.database(source.name()))) {
                 onPromoted.source().execute(CHANGE);
-                await().atMost(PATIENCE).until(() -> job.status().state() == JobStatus.State.STREAMING);
+                await().until(() -> job.status().state() == JobStatus.State.STREAMING);
                 assertEqualWithoutReloads(onPromoted);
             }
         }
@@ -206,7 +202,7 @@ class SourceLifeTest {
 
     /** The server keeps a file for as long as it thinks that a reader is in it. */
     private static void purge(SourceDatabase source, String firstKept) {
-        await().atMost(PATIENCE).until(() -> {
+        await().until(() -> {
             source.execute("PURGE BINARY LOGS TO '%s'".formatted(firstKept));
             return source.query("SHOW BINARY LOGS").getFirst().getFirst().equals(firstKept);
         });

@@ -55,8 +55,7 @@ public final class Traffic implements AutoCloseable {
     /** Returns once this many more transactions have committed. */
     public void awaitCommits(int more) {
         long target = commits.get() + more;
-        await().atMost(Duration.ofMinutes(1))
-                .pollInterval(Duration.ofMillis(5))
+        await().pollInterval(Duration.ofMillis(5))
                 .until(() -> commits.get() >= target || sessions.stream().anyMatch(CompletableFuture::isDone));
     }
 

@@ -11,7 +11,6 @@ import io.tarn.e2e.rig.Load;
 import io.tarn.e2e.rig.Rig;
 import io.tarn.e2e.rig.TarnProcess;
 import java.io.IOException;
-import java.time.Duration;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
@@ -21,7 +20,6 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
 class AlertsTest {
-    private static final Duration PATIENCE = Duration.ofMinutes(2);
 
     private final TarnProcess tarn = Rig.tarn();
     private final ApiClient api = tarn.api();
@@ -59,13 +57,12 @@ class AlertsTest {
                     "RENAME TABLE u TO v",
                     "DROP TABLE v");
             job.sync();
-            await().atMost(PATIENCE)
-                    .until(() -> api.call("GET", "/alerts/" + name, null)
-                            .at("/status/error")
-                            .asText()
-                            .contains("503"));
+            await().until(() -> api.call("GET", "/alerts/" + name, null)
+                    .at("/status/error")
+                    .asText()
+                    .contains("503"));
             hook.status.set(204);
-            await().atMost(PATIENCE).until(() -> hook.calls.size() >= 5);
+            await().until(() -> hook.calls.size() >= 5);
             api.put(
                     "layers",
                     name,
@@ -76,7 +73,7 @@ class AlertsTest {
                             "alerts." + name,
                             "sql",
                             "SELECT count() AS n FROM " + job.lakeTable("t")));
-            await().atMost(PATIENCE).until(() -> hook.each("event").contains("refresh"));
+            await().until(() -> hook.each("event").contains("refresh"));
             api.delete("layers", name);
 
             assertThat(hook.each("event"))

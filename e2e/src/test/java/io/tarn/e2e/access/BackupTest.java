@@ -20,7 +20,6 @@ import io.tarn.e2e.rig.TarnProcess;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -80,8 +79,7 @@ class BackupTest {
             tarn.start();
 
             assertGoesOnFromItsPosition(job);
-            await().atMost(Duration.ofMinutes(2))
-                    .ignoreExceptions()
+            await().ignoreExceptions()
                     .untilAsserted(() -> assertThat(new ApiClient(tarn.url(), token)
                                     .sql("SELECT total FROM g.t")
                                     .text())

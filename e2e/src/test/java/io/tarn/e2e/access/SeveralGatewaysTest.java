@@ -23,7 +23,6 @@ import org.junit.jupiter.api.TestInstance;
 
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class SeveralGatewaysTest {
-    private static final Duration PATIENCE = Duration.ofMinutes(1);
     private static final String PASSWORD = "correct horse battery";
 
     private final Members members = new Members(
@@ -127,14 +126,12 @@ class SeveralGatewaysTest {
                                 "after",
                                 "3s"));
             }
-            await().atMost(PATIENCE).until(() -> !hook.calls.isEmpty() && !mailbox.mails.isEmpty());
+            await().until(() -> !hook.calls.isEmpty() && !mailbox.mails.isEmpty());
             assertThat(api.call("GET", "/incidents", null)).hasSize(2).noneMatch(incident -> incident.has("ended_at"));
-            await().during(Duration.ofSeconds(5)).atMost(PATIENCE).until(() -> hook.calls.size() == 1);
+            await().during(Duration.ofSeconds(5)).until(() -> hook.calls.size() == 1);
 
             api.put("connections", job.name(), source.server().connectionDefinition());
-            await().during(Duration.ofSeconds(3))
-                    .atMost(PATIENCE)
-                    .until(() -> hook.calls.size() >= 2 && mailbox.mails.size() >= 2);
+            await().during(Duration.ofSeconds(3)).until(() -> hook.calls.size() >= 2 && mailbox.mails.size() >= 2);
 
             assertThat(hook.each("event")).containsExactly("lag", "recovery");
             assertThat(Set.copyOf(hook.each("incident"))).hasSize(1);

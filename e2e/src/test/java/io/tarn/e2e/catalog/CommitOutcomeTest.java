@@ -9,7 +9,6 @@ import io.tarn.e2e.RawHttp;
 import io.tarn.e2e.Relay;
 import io.tarn.e2e.rig.Rig;
 import java.io.IOException;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -151,9 +150,9 @@ final class CommitOutcomeTest {
             int lost = postgres.lostAnswers();
             postgres.loseTheAnswerTo("COMMIT");
             shop.execute("UPDATE t SET v = v + 1");
-            await().atMost(Duration.ofMinutes(1)).until(() -> postgres.lostAnswers() > lost);
+            await().until(() -> postgres.lostAnswers() > lost);
 
-            await().atMost(Duration.ofMinutes(1)).ignoreExceptions().untilAsserted(job::assertLakeEqualsMysql);
+            await().ignoreExceptions().untilAsserted(job::assertLakeEqualsMysql);
             assertThat(job.status().tables().get("t").reloads()).isZero();
         }
     }

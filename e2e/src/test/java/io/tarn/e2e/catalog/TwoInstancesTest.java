@@ -108,8 +108,7 @@ final class TwoInstancesTest {
             // On a slow machine, its first token can expire before it is used.
             await().ignoreExceptions().untilAsserted(() -> engine.initialize("engine", client.oauthProperties()));
             var shortLived = new RawHttp(second.catalogUrl(), client.accessToken());
-            await().atMost(Duration.ofMinutes(1))
-                    .until(() -> shortLived.send("GET", "/v1/config").status() == 401);
+            await().until(() -> shortLived.send("GET", "/v1/config").status() == 401);
             // It has renewed its token meanwhile.
             await().ignoreExceptions().until(() -> !engine.namespaceExists(Namespace.of("absent")));
         }

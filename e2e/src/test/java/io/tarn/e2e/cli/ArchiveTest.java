@@ -50,8 +50,7 @@ class ArchiveTest {
 
             shop.execute("INSERT INTO t VALUES (4)");
             var sum = List.of("sql", "SELECT sum(id) AS total FROM %s.t".formatted(shop.name()));
-            await().atMost(Duration.ofMinutes(1))
-                    .until(() -> Commands.run(tarn.apply(sum)).succeeded().equals("total\n7\n"));
+            await().until(() -> Commands.run(tarn.apply(sum)).succeeded().equals("total\n7\n"));
             for (var command : List.of("--help", "status", "export", "completion", "verify " + shop.name())) {
                 assertThat(Commands.run(tarn.apply(List.of(command.split(" ")))).succeeded())
                         .isNotBlank();

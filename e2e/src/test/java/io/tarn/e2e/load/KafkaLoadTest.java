@@ -59,9 +59,8 @@ class KafkaLoadTest {
                         new StringDeserializer(),
                         new StringDeserializer())) {
             member.subscribe(List.of(topic));
-            await().atMost(Duration.ofMinutes(1))
-                    .until(() -> member.poll(Duration.ofMillis(50)) != null
-                            && !member.assignment().isEmpty());
+            await().until(() -> member.poll(Duration.ofMillis(50)) != null
+                    && !member.assignment().isEmpty());
             kafka.admin(admin -> admin.createPartitions(Map.of(topic, NewPartitions.increaseTo(3)))
                     .all());
             producer.initTransactions();
@@ -74,7 +73,7 @@ class KafkaLoadTest {
             producer.commitTransaction();
         }
 
-        await().atMost(Duration.ofMinutes(1)).until(() -> load.status().rows() == 3);
+        await().until(() -> load.status().rows() == 3);
         assertThat(tarn.api().sql(load.named("SELECT * FROM @.t ORDER BY id")).text())
                 .hasToString("[[1, 0, 0, NULL], [2, 0, 1, NULL], [3, 2, 2, é]]");
     }
@@ -113,8 +112,7 @@ class KafkaLoadTest {
         define("", "").sync();
         load.post("pause");
         kafka.send(topic, 0, id(2), id(3), id(4));
-        await().atMost(Duration.ofMinutes(1))
-                .until(() -> Objects.equals(load.status().behind(), 3L));
+        await().until(() -> Objects.equals(load.status().behind(), 3L));
         kafka.admin(admin -> admin.deleteRecords(Map.of(new TopicPartition(topic, 0), RecordsToDelete.beforeOffset(3)))
                 .all());
         load.post("resume");

@@ -7,12 +7,13 @@ import io.tarn.e2e.rig.Bucket;
 import io.tarn.e2e.rig.Rig;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.time.Duration;
 import java.util.List;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.junit.jupiter.api.Test;
 
 class LoadCommandsTest {
+    private static final List<String> LOADS = List.of("net_totals", "pageviews", "orders_hot");
+
     @Test
     void applyStartsAllThreeKindsAndStatusListsThem() throws IOException {
         var tarn = Rig.tarn();
@@ -65,9 +66,10 @@ class LoadCommandsTest {
                             "{\"viewtime\": 1, \"pageid\": \"Page_3\", \"userid\": \"U\"}",
                             "{\"viewtime\": 2, \"pageid\": \"Page_1\", \"userid\": \"U\"}");
 
-            await().atMost(Duration.ofMinutes(1))
-                    .untilAsserted(() -> assertThat(tarn.api().loads())
-                            .allMatch(load -> load.status().rows() == 1));
+            await().untilAsserted(() -> assertThat(tarn.api().loads())
+                    .filteredOn(load -> LOADS.contains(load.name()))
+                    .hasSameSizeAs(LOADS)
+                    .allMatch(load -> load.status().rows() == 1));
             assertThat(tarn.run("status").succeeded())
                     .containsPattern("orders_hot .* hot.orders +done +1")
                     .containsPattern("pageviews .* current +1");

@@ -60,17 +60,19 @@ class LoadCrashTest {
                                             .formatted(job.lakeTable("t"), into)));
             var feeding = CompletableFuture.runAsync(() -> feed(sales.bucket, topic, shop), Thread::startVirtualThread);
 
-            for (int kill = 0; kill < KILLS; kill++) {
-                awaitRandomMomentInRun(loads.get(kill % loads.size()));
-                tarn.kill();
-                tarn.start();
+            try {
+                for (int kill = 0; kill < KILLS; kill++) {
+                    awaitRandomMomentInRun(loads.get(kill % loads.size()));
+                    tarn.kill();
+                    tarn.start();
+                }
+            } finally {
+                isFeeding.set(false);
             }
-            isFeeding.set(false);
             feeding.join();
             kafka.restart();
             job.sync();
-            loads.forEach(load ->
-                    await().atMost(Duration.ofMinutes(2)).ignoreExceptions().until(() -> load.sync() != null));
+            loads.forEach(load -> await().ignoreExceptions().until(() -> load.sync() != null));
 
             long records = (long) steps.get() * RECORDS_IN_STEP;
             var counts = "SELECT count(), uniqExact(id), max(id) + 1 FROM @.";
@@ -89,7 +91,7 @@ class LoadCrashTest {
 
     private void awaitRandomMomentInRun(Load load) {
         long runs = load.status().runs();
-        var patience = await().atMost(Duration.ofMinutes(2)).pollInterval(Duration.ofMillis(5));
+        var patience = await().pollInterval(Duration.ofMillis(5));
         patience.until(load::status, status -> status.runs() > runs && status.state() == LoadStatus.State.RUNNING);
         var lastRun = requireNonNull(load.status().lastRun());
         var moment = Instant.now().plusMillis((long) (random.nextDouble() * Math.min(1, lastRun.seconds()) * 1000));

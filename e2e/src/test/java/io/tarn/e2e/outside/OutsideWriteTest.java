@@ -29,7 +29,6 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Jobs whose destination is someone else's catalog. */
 class OutsideWriteTest {
-    private static final Duration LIMIT = Duration.ofMinutes(2);
     private static final String TWO_TABLES = """
             CREATE TABLE a (id INT PRIMARY KEY, name VARCHAR(20));
             CREATE TABLE b LIKE a;
@@ -151,7 +150,7 @@ class OutsideWriteTest {
                             "DELETE FROM c WHERE n = %d LIMIT 1".formatted(n),
                             "COMMIT");
                 }
-                await().atMost(LIMIT).until(() -> job.status().error() != null);
+                await().until(() -> job.status().error() != null);
                 assertThat(tarn.api()
                                 .sql("SELECT (SELECT count() FROM jdbc.%1$s.a) * 2 = (SELECT count() FROM jdbc.%1$s.b)"
                                         .formatted(namespace(job)))
@@ -204,7 +203,7 @@ class OutsideWriteTest {
             job.sync();
             Partner.compact(table(job, "a"));
             var id = new AtomicInteger(10);
-            await().atMost(LIMIT).until(() -> {
+            await().until(() -> {
                 shop.execute(
                         "INSERT INTO a VALUES (%d, 'more')".formatted(id.incrementAndGet()), "UPDATE a SET name = id");
                 shop.execute("INSERT INTO b VALUES (%d, 'more')".formatted(id.get()));
@@ -219,7 +218,7 @@ class OutsideWriteTest {
     void oldSnapshotsExpire() throws IOException {
         var shop = Rig.mysql().newDatabase("CREATE TABLE a (id INT PRIMARY KEY, n INT); INSERT INTO a VALUES (1, 0)");
         try (var job = tarn.replicate(shop, Map.of("destination", "jdbc"))) {
-            await().atMost(LIMIT.multipliedBy(2))
+            await().atMost(Duration.ofMinutes(4))
                     .pollInterval(Duration.ofMillis(1))
                     .until(() -> {
                         shop.execute("UPDATE a SET n = n + 1");
@@ -243,7 +242,7 @@ class OutsideWriteTest {
         try (var job = tarn.replicate(shop, options)) {
             job.sync();
             shop.execute("ALTER TABLE a ADD COLUMN id_bucket_2 INT", "INSERT INTO a VALUES (5, 'five', 5)");
-            await().atMost(LIMIT).ignoreExceptions().untilAsserted(() -> assertExact(job, "jdbc"));
+            await().ignoreExceptions().untilAsserted(() -> assertExact(job, "jdbc"));
         }
     }
 
@@ -332,7 +331,7 @@ class OutsideWriteTest {
                         "UPDATE a SET name = 'changed'",
                         "UPDATE b SET name = 'changed' WHERE id = 3",
                         "COMMIT");
-        await().atMost(LIMIT).until(() -> job.status().error() != null);
+        await().until(() -> job.status().error() != null);
         job.pause();
         release();
         return table(job, "b");

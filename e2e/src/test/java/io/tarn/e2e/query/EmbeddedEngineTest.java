@@ -8,7 +8,6 @@ import io.tarn.e2e.rig.TarnProcess;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -29,13 +28,12 @@ class EmbeddedEngineTest {
 
             first.destroyForcibly();
             layers.change("INSERT INTO t VALUES (2)");
-            await().atMost(Duration.ofMinutes(1))
-                    .ignoreExceptions()
+            await().ignoreExceptions()
                     .until(() -> layers.sql("SELECT n FROM #total").equals(List.of(List.of("3"))));
 
             var second = engine(tarn);
             tarn.kill();
-            await().atMost(Duration.ofMinutes(1)).until(() -> !second.isAlive());
+            await().until(() -> !second.isAlive());
         }
     }
 

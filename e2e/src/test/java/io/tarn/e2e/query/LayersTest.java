@@ -59,7 +59,7 @@ class LayersTest {
         layers.put("totals", TOTALS);
         layers.refresh("totals");
         layers.change(
-                "INSERT INTO orders (id, user_id, status, amount) VALUES (5, 1, 'new', 50); DELETE FROM orders WHERE id = 4");
+                "BEGIN; INSERT INTO orders (id, user_id, status, amount) VALUES (5, 1, 'new', 50); DELETE FROM orders WHERE id = 4; COMMIT");
 
         await().pollInterval(Duration.ofMillis(20))
                 .until(() -> layers.status("totals").state() == State.CURRENT);
@@ -105,7 +105,7 @@ class LayersTest {
         layers.refresh("nested");
         var compactions =
                 "SELECT count() FROM tarn.snapshots WHERE namespace || '.' || table = '#nested' AND operation = 'replace'";
-        await().pollInterval(Duration.ofMillis(1)).atMost(Duration.ofMinutes(1)).until(() -> {
+        await().pollInterval(Duration.ofMillis(1)).until(() -> {
             layers.change(
                     "INSERT INTO orders (id, user_id, status) SELECT max(id) + 1, 1, 'more' FROM orders; UPDATE orders SET user_id = user_id + 1 WHERE id = 3");
             layers.refresh("nested");
