@@ -22,7 +22,9 @@ public final class EmbeddedClickHouse implements AutoCloseable {
 
     private static final Logger LOG = LoggerFactory.getLogger(EmbeddedClickHouse.class);
     private static final Duration START_LIMIT = Duration.ofMinutes(2);
-    private static final Duration STOP_LIMIT = Duration.ofSeconds(5);
+    /** The engine would sit out every idle connection. Its tables survive a kill. */
+    private static final Duration STOP_LIMIT = Duration.ofSeconds(1);
+
     private static final Duration RESTART_PAUSE = Duration.ofSeconds(1);
 
     private final Path library;
