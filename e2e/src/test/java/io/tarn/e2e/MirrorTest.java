@@ -343,6 +343,19 @@ class MirrorTest {
         }
     }
 
+    @Test
+    void aSlowSnapshotOutlastsTheInsertThatItStreamsTo() {
+        var shop = Rig.mysql()
+                .newDatabase(
+                        "CREATE TABLE notes (id INT PRIMARY KEY, pad TEXT)",
+                        "INSERT INTO notes SELECT n, REPEAT('x', 10000) FROM " + numbers(1500));
+        try (var job = mirror(shop, "'snapshot_rows_per_second': 200")) {
+            job.sync();
+            var totals = "SELECT COUNT(*), SUM(id), SUM(LENGTH(pad)) FROM %s";
+            assertThat(Jobs.query(job, "notes", totals)).isEqualTo(shop.query(totals.formatted("notes")));
+        }
+    }
+
     private static Job mirror(SourceDatabase source, String more) {
         return Rig.tarn().replicate(source, options(more));
     }

@@ -44,6 +44,10 @@ final class RangePlan {
 
     private long chunkRows() {
         long bytesPerRow = Math.max(1, read.size.bytes() / Math.max(1, read.size.rows()));
-        return Math.clamp(CHUNK_BYTES / bytesPerRow, 1, CHUNK_ROWS);
+        // Each chunk becomes a part in ClickHouse, which merges small parts more often than large ones.
+        long most = read.projection.shape().mirror() == null
+                ? CHUNK_ROWS
+                : Math.clamp(read.size.rows() / 4, CHUNK_ROWS, 2 * CHUNK_ROWS);
+        return Math.clamp(CHUNK_BYTES / bytesPerRow, 1, most);
     }
 }

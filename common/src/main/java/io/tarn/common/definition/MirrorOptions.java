@@ -23,6 +23,6 @@ public record MirrorOptions(
         nulls = requireNonNullElse(nulls, Nulls.KEEP);
         create = requireNonNullElse(create, TableLayout.DEFAULTS);
         writeThreads = Fields.between("write_threads", requireNonNullElse(writeThreads, 4), 1, 64);
-        batchSize = Fields.between("batch_size", requireNonNullElse(batchSize, 500_000), 1, 10_000_000);
+        batchSize = Fields.between("batch_size", requireNonNullElse(batchSize, 1_000_000), 1, 10_000_000);
     }
 }

@@ -56,7 +56,7 @@ final class Draft {
             since = shop.versions().incrementAndGet();
         }
         long first = shop.versions().getAndAdd(batch.size()) + 1;
-        inserts.add(batch, row -> first + row, row -> first + row, row -> operations.get(row) == Operation.DELETE);
+        inserts.addChanges(batch, operations, first);
         deadRows += store.blueprint().layout().orderBy() == null
                         && store.blueprint().layout().partitionBy() == null
                 ? Collections.frequency(operations, Operation.DELETE)

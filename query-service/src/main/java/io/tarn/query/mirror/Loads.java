@@ -7,25 +7,20 @@ import io.tarn.query.clickhouse.Quote;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 
 /** A stream's loads. Each fills a new store, whose rows have their chunk's number as their version. */
 final class Loads {
-    private static final long MOST_BYTES = 96 << 20;
-    private static final long MOST_CHUNK_BYTES = 48 << 20;
     private static final int ROW_BITS = 36;
 
     private final Workshop shop;
     private final Ledger ledger;
     private final Map<UUID, Store> stores;
     private final Map<UUID, Load> staged = new ConcurrentHashMap<>();
-    private final AtomicInteger openChunks = new AtomicInteger();
 
     Loads(Workshop shop, Ledger ledger, Map<UUID, Store> earlier) {
         this.shop = shop;
@@ -75,7 +70,7 @@ final class Loads {
             ledger.removeLoads(others.keySet());
             others.forEach((id, store) -> {
                 stores.remove(id);
-                Optional.ofNullable(staged.remove(id)).ifPresent(load -> openChunks.addAndGet(-load.chunks.size()));
+                staged.remove(id);
                 shop.stores().discard(store);
             });
         }
@@ -112,12 +107,8 @@ final class Loads {
                 if (batch.unmapped() != null && !store.unmapped()) {
                     store = new Store(store.data(), store.blueprint(), true);
                 }
-                long first = chunk.nextRow;
+                chunk.inserts.addLoaded(batch, rows.chunk() + 1L, chunk.nextRow);
                 chunk.nextRow += batch.size();
-                chunk.inserts.add(batch, _ -> rows.chunk() + 1L, row -> first + row, _ -> false);
-                if (chunk.inserts.bytes() >= Math.min(MOST_CHUNK_BYTES, MOST_BYTES / Math.max(1, openChunks.get()))) {
-                    chunk.inserts.send();
-                }
                 return Nothing.NOTHING;
             });
         }
@@ -131,16 +122,13 @@ final class Loads {
                 }
                 ledger.putChunk(id, end.chunk(), end.marker());
                 chunks.remove(end.chunk());
-                openChunks.decrementAndGet();
                 return Nothing.NOTHING;
             });
         }
 
         private Chunk chunk(int number) {
-            return chunks.computeIfAbsent(number, _ -> {
-                openChunks.incrementAndGet();
-                return new Chunk(number, new Inserts(shop, shownAs, store.blueprint(), store::data));
-            });
+            return chunks.computeIfAbsent(
+                    number, _ -> new Chunk(number, new Inserts(shop, shownAs, store.blueprint(), store::data)));
         }
     }
 

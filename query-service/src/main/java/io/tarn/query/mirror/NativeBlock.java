@@ -7,61 +7,120 @@ import io.tarn.common.batch.Vector;
 import io.tarn.query.clickhouse.Quote;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Base64;
 import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.IntPredicate;
+import org.jspecify.annotations.Nullable;
 
-/** Columns in ClickHouse's Native format. Blocks with the same columns can follow each other in one insert. */
+/** Columns for ClickHouse's Native format. Blocks with the same columns can follow each other in one insert. */
 final class NativeBlock {
     private static final int LONGEST_LENGTH = 5;
+    private static final Wire NUMBER = Wire.of("long");
+    private static final Wire FLAG = Wire.of("boolean");
 
-    /** @param nullable if not, a null is sent as zero */
-    record Part(String name, Wire wire, boolean nullable, Vector values) {
-        String type() {
-            return nullable ? wire.nullableName() : wire.name();
-        }
-    }
+    record Heading(String name, String type) {}
 
-    private NativeBlock() {}
+    private final int rows;
+    private final List<Heading> headings = new ArrayList<>();
+    private final List<Consumer<ByteBuffer>> writers = new ArrayList<>();
+    private long byteSize = 2 * LONGEST_LENGTH;
 
-    /** The block lies in the buffer's array, up to its position. */
-    static ByteBuffer of(List<Part> parts) {
-        int rows = parts.getFirst().values().size();
-        long room = 2 * LONGEST_LENGTH;
-        for (var part : parts) {
-            int width = part.wire().width();
-            room += 4L * (part.name().length() + part.type().length()) + 2 * LONGEST_LENGTH;
-            room += width == 0 ? part.values().byteSize() + 2L * rows : (width + 1L) * rows;
-        }
-        var out = ByteBuffer.allocate(Math.toIntExact(room)).order(ByteOrder.LITTLE_ENDIAN);
-        Wire.writeLength(rows, Wire.writeLength(parts.size(), out));
-        for (var part : parts) {
-            for (var text : List.of(part.name().getBytes(UTF_8), part.type().getBytes(UTF_8))) {
-                Wire.writeLength(text.length, out).put(text);
-            }
-            if (part.nullable() && !part.wire().isArray()) {
-                writeNulls(part.values(), out);
-            }
-            part.wire().write(part.values(), out);
-        }
-        return out;
+    NativeBlock(int rows) {
+        this.rows = rows;
     }
 
     /** A subquery with one column, named "value". */
     static String asQuery(Wire wire, Vector values) {
-        var block = of(List.of(new Part("value", wire, false, values)));
+        var block = new NativeBlock(values.size());
+        block.addValues("value", wire, false, values);
         return "(SELECT value FROM format(Native, %s, base64Decode('%s')))"
                 .formatted(
                         Quote.text("value " + wire.name()),
-                        US_ASCII.decode(Base64.getEncoder().encode(block.flip())));
+                        US_ASCII.decode(Base64.getEncoder()
+                                .encode(block.encode(ByteBuffer.allocate(0)).flip())));
     }
 
-    private static void writeNulls(Vector values, ByteBuffer out) {
-        if (!values.hasNulls()) {
-            out.position(out.position() + values.size());
+    int rows() {
+        return rows;
+    }
+
+    List<Heading> headings() {
+        return headings;
+    }
+
+    /** At most. */
+    long byteSize() {
+        return byteSize;
+    }
+
+    /** @param nullable if not, a null is sent as zero */
+    void addValues(String name, Wire wire, boolean nullable, Vector values) {
+        long bytes = wire.width() == 0 ? values.byteSize() + 2L * rows : (wire.width() + 1L) * rows;
+        add(name, nullable ? wire.nullableName() : wire.name(), bytes, out -> {
+            if (nullable && !wire.isArray()) {
+                writeFlags(values.hasNulls() ? values::isNull : null, out);
+            }
+            wire.write(values, out);
+        });
+    }
+
+    void addNullTexts(String name) {
+        add(name, Wire.of("string").nullableName(), 2L * rows, out -> {
+            fill(1, out);
+            fill(0, out);
+        });
+    }
+
+    void addSeries(String name, long first, int step) {
+        add(name, NUMBER.name(), (long) Long.BYTES * rows, out -> {
+            for (int row = 0; row < rows; row++) {
+                out.putLong(first + (long) row * step);
+            }
+        });
+    }
+
+    /** @param isSet null if none is */
+    void addFlags(String name, @Nullable IntPredicate isSet) {
+        add(name, FLAG.name(), rows, out -> writeFlags(isSet, out));
+    }
+
+    /** The block lies in the array of the buffer that it returns, up to its position. That is the spare one if it is large enough. */
+    ByteBuffer encode(ByteBuffer spare) {
+        var out = spare.capacity() >= byteSize ? spare.clear() : ByteBuffer.allocate(Math.toIntExact(byteSize * 9 / 8));
+        Wire.writeLength(rows, Wire.writeLength(headings.size(), out.order(ByteOrder.LITTLE_ENDIAN)));
+        for (int column = 0; column < headings.size(); column++) {
+            var heading = headings.get(column);
+            for (var text :
+                    List.of(heading.name().getBytes(UTF_8), heading.type().getBytes(UTF_8))) {
+                Wire.writeLength(text.length, out).put(text);
+            }
+            writers.get(column).accept(out);
+        }
+        return out;
+    }
+
+    private void add(String name, String type, long bytes, Consumer<ByteBuffer> writer) {
+        headings.add(new Heading(name, type));
+        writers.add(writer);
+        byteSize += 4L * (name.length() + type.length()) + 2 * LONGEST_LENGTH + bytes;
+    }
+
+    private void writeFlags(@Nullable IntPredicate isSet, ByteBuffer out) {
+        if (isSet == null) {
+            fill(0, out);
             return;
         }
-        for (int row = 0; row < values.size(); row++) {
-            out.put((byte) (values.isNull(row) ? 1 : 0));
+        for (int row = 0; row < rows; row++) {
+            out.put((byte) (isSet.test(row) ? 1 : 0));
         }
+    }
+
+    private void fill(int value, ByteBuffer out) {
+        int start = out.arrayOffset() + out.position();
+        Arrays.fill(out.array(), start, start + rows, (byte) value);
+        out.position(out.position() + rows);
     }
 }

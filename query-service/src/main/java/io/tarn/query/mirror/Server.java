@@ -7,7 +7,6 @@ import io.tarn.query.clickhouse.ClickHouse;
 import io.tarn.query.clickhouse.NewTable;
 import io.tarn.query.clickhouse.Quote;
 import io.tarn.query.clickhouse.Reply;
-import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
@@ -28,7 +27,7 @@ final class Server {
 
     private static final Duration LONGEST_SILENCE = Duration.ofMinutes(5);
 
-    /** What a user's profile must not change. Versions make a repeated write harmless, so deduplication stays out of it. */
+    /** What a user's profile must not change. Versions make a repeated write harmless, so it does not matter that newer servers deduplicate all the same. */
     private static final Map<String, String> SETTINGS = Map.of(
             "insert_deduplicate",
             "0",
@@ -90,12 +89,8 @@ final class Server {
                 query, Map.of("readonly", "2", "default_format", "RowBinary", "max_execution_time", "0"));
     }
 
-    void insert(String statement, List<ByteBuffer> blocks) {
-        clickHouse.insert(statement + " FORMAT Native", SETTINGS, out -> {
-            for (var block : blocks) {
-                out.write(block.array(), block.arrayOffset(), block.position());
-            }
-        });
+    void insert(String statement, ClickHouse.Data blocks) {
+        clickHouse.insert(statement + " FORMAT Native", SETTINGS, blocks);
     }
 
     void drop(TableName table, @Nullable String cluster) {

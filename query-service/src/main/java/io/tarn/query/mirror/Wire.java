@@ -24,10 +24,13 @@ import java.util.regex.Pattern;
  *
  * @param width the bytes of one value, or 0 if they vary
  */
+@SuppressWarnings("ByteBufferBackingArray") // It writes to buffers that NativeBlock allocates.
 record Wire(DataType type, String name, int width) {
     private static final Pattern DECIMAL = Pattern.compile("decimal\\((\\d+), (\\d+)\\)");
     private static final VarHandle BIG_ENDIAN =
             MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
+    private static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+    private static final VarHandle INTS = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
     private static final Map<String, Wire> KNOWN = new ConcurrentHashMap<>();
 
     /** @param type as a {@link DataType} prints */
@@ -83,10 +86,7 @@ record Wire(DataType type, String name, int width) {
             }
             writeNumbers((LongVector) lists.elements(), Float.BYTES, out);
         } else if (width == 0) {
-            var bytes = (BytesVector) values;
-            for (int row = 0; row < rows; row++) {
-                writeLength(bytes.length(row), out).put(bytes.bytes(), bytes.start(row), bytes.length(row));
-            }
+            writeStrings((BytesVector) values, out);
         } else {
             var wide = (BytesVector) values;
             for (int row = 0; row < rows; row++) {
@@ -118,11 +118,30 @@ record Wire(DataType type, String name, int width) {
     }
 
     static ByteBuffer writeLength(int length, ByteBuffer out) {
+        return out.position(writeLength(length, out.array(), out.position()));
+    }
+
+    /** Returns where it ends. */
+    private static int writeLength(int length, byte[] out, int start) {
+        int at = start;
         int rest = length;
         for (; rest >= 0x80; rest >>>= 7) {
-            out.put((byte) (rest | 0x80));
+            out[at++] = (byte) (rest | 0x80);
         }
-        return out.put((byte) rest);
+        out[at] = (byte) rest;
+        return at + 1;
+    }
+
+    private static void writeStrings(BytesVector values, ByteBuffer out) {
+        var bytes = out.array();
+        int at = out.position();
+        for (int row = 0; row < values.size(); row++) {
+            int length = values.length(row);
+            at = writeLength(length, bytes, at);
+            System.arraycopy(values.bytes(), values.start(row), bytes, at, length);
+            at += length;
+        }
+        out.position(at);
     }
 
     private static void readArray(RowBinary in, ListVector lists) {
@@ -138,12 +157,22 @@ record Wire(DataType type, String name, int width) {
     }
 
     private static void writeNumbers(LongVector values, int width, ByteBuffer out) {
-        for (int row = 0; row < values.size(); row++) {
-            switch (width) {
-                case Long.BYTES -> out.putLong(values.get(row));
-                case Integer.BYTES -> out.putInt((int) values.get(row));
-                default -> out.put((byte) values.get(row));
+        var bytes = out.array();
+        int start = out.position();
+        int rows = values.size();
+        if (width == Long.BYTES) {
+            for (int row = 0; row < rows; row++) {
+                LONGS.set(bytes, start + row * Long.BYTES, values.get(row));
+            }
+        } else if (width == Integer.BYTES) {
+            for (int row = 0; row < rows; row++) {
+                INTS.set(bytes, start + row * Integer.BYTES, (int) values.get(row));
+            }
+        } else {
+            for (int row = 0; row < rows; row++) {
+                bytes[start + row] = (byte) values.get(row);
             }
         }
+        out.position(start + rows * width);
     }
 }
