@@ -8,20 +8,17 @@ import io.tarn.cdc.schema.SourceName;
 import io.tarn.cdc.schema.TableDefinition;
 import io.tarn.cdc.source.Source;
 import io.tarn.cdc.table.History.Op;
-import io.tarn.cdc.table.Projection;
 import io.tarn.cdc.table.Role;
 import io.tarn.cdc.table.Tables;
 import io.tarn.cdc.table.Target;
 import io.tarn.cdc.type.UndecodableException;
 import io.tarn.common.batch.Batch;
-import io.tarn.common.batch.BatchBuilder;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -61,10 +58,9 @@ public final class Lane {
     private final Job job;
     private final Tables tables;
     private final Standings standings;
-    private final Map<SourceName, LoggedRows> decoders = new HashMap<>();
-    private final Map<SourceName, ParentEvents> parents = new HashMap<>();
     private final Map<Integer, RowChanges> changes = new HashMap<>();
     private final Map<SourceName, String> doubts = new LinkedHashMap<>();
+    private Decoders decoders;
     private Cascades cascades;
     private Moment now = Moment.NONE;
     private long version;
@@ -73,6 +69,7 @@ public final class Lane {
         this.job = job;
         this.standings = standings;
         tables = job.tables();
+        decoders = new Decoders(job.source(), tables);
         cascades = new Cascades(this, job);
     }
 
@@ -85,7 +82,7 @@ public final class Lane {
             if (definition != null && definition.storesRows()) {
                 applyToOwnTables(event, definition);
             }
-            if (hasChildren(event) && !readParents(event, rows -> cascades.follow(table, rows))) {
+            if (!decoders.readParents(event, rows -> cascades.follow(table, rows))) {
                 cascades.giveUp(table);
             }
         } catch (UndecodableException e) {
@@ -101,21 +98,24 @@ public final class Lane {
 
     /** Whether applying the event may need rows of the lake. */
     boolean looksUp(RowsEvent event) {
-        var actions = new ArrayList<ParentRows>(0);
-        if (hasChildren(event)) {
-            tentatively(() -> readParents(event, actions::add));
+        if (event.kind() == RowsEvent.Kind.INSERT) {
+            return false;
         }
-        var definition = event.kind() == RowsEvent.Kind.UPDATE ? definitionOf(event) : null;
-        return !actions.isEmpty()
-                || (definition != null
+        var definition = definitionOf(event);
+        var parents = new ArrayList<ParentRows>(0);
+        tentatively(() -> decoders.readParents(event, parents::add));
+        return !parents.isEmpty()
+                || (event.kind() == RowsEvent.Kind.UPDATE
+                        && definition != null
                         && event.before().cardinality() < definition.columns().size());
     }
 
-    Foresight foresee(List<Logged> events) {
-        now = events.getLast().moment();
+    Foresight foresee(List<Logged> run) {
+        now = run.getLast().moment();
         refresh();
-        var foresight = new Foresight(job.outbox().lookups(), cascades, projection -> written(projection, events));
-        events.forEach(logged -> tentatively(() -> foresee(logged.event(), foresight)));
+        var events = run.stream().map(Logged::event).toList();
+        var foresight = new Foresight(job.outbox().lookups(), cascades, table -> decoders.written(table, events));
+        events.forEach(event -> tentatively(() -> foresee(event, foresight)));
         return foresight;
     }
 
@@ -156,7 +156,8 @@ public final class Lane {
             var standing = standings.of(target, now.mark());
             if (standing != Standing.ELSEWHERE) {
                 try {
-                    job.countChanges(target, changesTo(target).apply(event, decoder(event, definition), standing, now));
+                    job.countChanges(
+                            target, changesTo(target).apply(event, decoders.of(event, definition), standing, now));
                 } catch (NotReplayable e) {
                     doubt(definition.name(), requireNonNull(e.getMessage()));
                 }
@@ -168,27 +169,10 @@ public final class Lane {
         var table = event.table().name();
         var definition = definitionOf(event);
         if (definition != null && event.kind() == RowsEvent.Kind.UPDATE) {
-            targetsOf(table).forEach(target -> changesTo(target).foresee(event, decoder(event, definition), foresight));
+            targetsOf(table)
+                    .forEach(target -> changesTo(target).foresee(event, decoders.of(event, definition), foresight));
         }
-        if (hasChildren(event)) {
-            readParents(event, rows -> foresight.expect(table, rows));
-        }
-    }
-
-    private Batch written(Projection projection, List<Logged> events) {
-        var definition = projection.definition();
-        var out = new BatchBuilder(definition.fields(), 0);
-        for (var logged : events) {
-            var event = logged.event();
-            if (event.kind() != RowsEvent.Kind.DELETE && event.table().name().equals(definition.name())) {
-                try {
-                    decoder(event, definition).appendAllAfter(event, out);
-                } catch (UndecodableException _) {
-                    return new BatchBuilder(projection.fields(), 0).build();
-                }
-            }
-        }
-        return projection.apply(out.build());
+        decoders.readParents(event, rows -> foresight.expect(table, rows));
     }
 
     /** An event that cannot be decoded is dealt with when it is applied. */
@@ -200,27 +184,6 @@ public final class Lane {
         }
     }
 
-    private boolean hasChildren(RowsEvent event) {
-        return event.cascadesUnlogged()
-                && !tables.foreignKeys().toChildren(event.table().name()).isEmpty();
-    }
-
-    /** False if the event does not tell which children it affects. */
-    private boolean readParents(RowsEvent event, Consumer<ParentRows> taker) {
-        var definition = definitionOf(event);
-        if (definition == null) {
-            return false;
-        }
-        var reader = parents.computeIfAbsent(
-                definition.name(),
-                table -> new ParentEvents(definition, tables.foreignKeys().referencedColumns(table)));
-        if (!reader.areReadable()) {
-            return event.kind() != RowsEvent.Kind.DELETE;
-        }
-        reader.read(event, decoder(event, definition), taker);
-        return true;
-    }
-
     private @Nullable TableDefinition definitionOf(RowsEvent event) {
         refresh();
         return tables.definition(event.table().name());
@@ -229,8 +192,7 @@ public final class Lane {
     private void refresh() {
         if (version != tables.version()) {
             version = tables.version();
-            decoders.clear();
-            parents.clear();
+            decoders = new Decoders(job.source(), tables);
             changes.clear();
             cascades = new Cascades(this, job);
         }
@@ -239,14 +201,5 @@ public final class Lane {
     private RowChanges changesTo(Target target) {
         return changes.computeIfAbsent(
                 target.id(), _ -> new RowChanges(job.outbox(), target, tables.projection(target)));
-    }
-
-    private LoggedRows decoder(RowsEvent event, TableDefinition definition) {
-        var decoder = decoders.get(definition.name());
-        if (decoder == null || !decoder.isFor(event.table())) {
-            decoder = new LoggedRows(event.table(), definition, job.source().characterSets());
-            decoders.put(definition.name(), decoder);
-        }
-        return decoder;
     }
 }
