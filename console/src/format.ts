@@ -22,7 +22,7 @@ export function bytes(value: number | undefined): string {
 export function duration(seconds: number | undefined): string {
   if (seconds === undefined) return NONE;
   if (seconds < 1) return `${Math.round(seconds * 1000)} ms`;
-  if (seconds < 120) return `${seconds.toFixed(1)} s`;
+  if (seconds < 120) return `${seconds.toFixed(seconds < 10 ? 1 : 0)} s`;
   return seconds < 7200 ? `${Math.round(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`;
 }
 
@@ -31,6 +31,8 @@ export function time(instant: string | undefined): string {
   return instant ? new Date(instant).toLocaleString("sv") : NONE;
 }
 
+/** Control characters, as in binary values, are escaped since a browser does not draw them. */
 export function cellText(value: unknown): string {
-  return typeof value === "object" && value !== null ? JSON.stringify(value) : String(value ?? "NULL");
+  const text = typeof value === "object" && value !== null ? JSON.stringify(value) : String(value ?? "NULL");
+  return text.replace(/(?![\n\t])\p{Cc}/gu, (control) => `\\x${control.charCodeAt(0).toString(16).padStart(2, "0")}`);
 }

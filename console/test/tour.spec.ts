@@ -57,7 +57,11 @@ test("a new user gets from nothing to a verified lake with a gold table", async 
     await page.getByRole("checkbox", { name: "orders", exact: true }).check();
     await press(page, "Preview");
     await look(page, "job-form", `${NAMESPACE}.orders`);
+    await page.getByText("More options", { exact: true }).click();
+    await choose(page, "Tables that a deleted job of this name left", "replace");
     await press(page, "Start");
+    await look(page, "replace", "removed for good");
+    await answer(page, "Start");
     await press(page, "Sync now");
     await expect(page.getByRole("row", { name: /^orders .* current 1,000/ })).toBeVisible();
     await expect(page.getByRole("row", { name: /scratch/ })).toHaveCount(0);

@@ -5,6 +5,7 @@ import { useLocation, useNavigate, useParams } from "react-router";
 import { call, Problem, path } from "../api/client";
 import { queries, useGet } from "../api/hooks";
 import type { Definition, Resource } from "../api/types";
+import { askFirst } from "../parts/Action";
 import { Failure, Loaded } from "../parts/Loaded";
 import { Page, Section } from "../parts/layout";
 import { withClearedSecrets } from "./draft";
@@ -18,6 +19,8 @@ interface Props {
   children: (editing: Editing, isNew: boolean) => ReactNode;
   /** Values for what the draft leaves out. */
   defaults?: (draft: Definition, name: string) => Definition;
+  /** What saving the draft would destroy. If there is anything, the user is asked first. */
+  warning?: (draft: Definition, isNew: boolean) => string | undefined;
   /** Shows what the draft would do, and changes nothing. */
   preview?: (draft: Definition, url: string) => Promise<ReactNode>;
 }
@@ -40,7 +43,7 @@ export function DefinitionForm(props: Props) {
   );
 }
 
-function Form({ kind, start, submit, children, defaults, preview, existing }: Props & { existing?: string }) {
+function Form({ kind, start, submit, children, defaults, warning, preview, existing }: Props & { existing?: string }) {
   const navigate = useNavigate();
   // Not state, so that typing it does not redraw a long list of tables.
   const nameInput = useRef<HTMLInputElement>(null);
@@ -61,6 +64,7 @@ function Form({ kind, start, submit, children, defaults, preview, existing }: Pr
       navigate(url);
     },
   });
+  const label = (!existing && submit) || "Save";
   const onChange = (next: Definition) => {
     setDraft(next);
     previewing.reset();
@@ -69,7 +73,9 @@ function Form({ kind, start, submit, children, defaults, preview, existing }: Pr
     <form
       onSubmit={(event) => {
         event.preventDefault();
-        saving.mutate();
+        const loss = warning?.(draft, !existing);
+        if (loss) askFirst(label, loss, saving.mutate);
+        else saving.mutate();
       }}
     >
       <Stack maw={980}>
@@ -94,7 +100,7 @@ function Form({ kind, start, submit, children, defaults, preview, existing }: Pr
           <Failure error={saving.error ?? previewing.error} />
           <Group>
             <Button type="submit" loading={saving.isPending}>
-              {(!existing && submit) || "Save"}
+              {label}
             </Button>
             {preview && (
               <Button

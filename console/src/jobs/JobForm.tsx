@@ -3,7 +3,7 @@ import { call, path } from "../api/client";
 import { useConnections, useGet } from "../api/hooks";
 import type { Definition } from "../api/types";
 import { DefinitionForm } from "../form/DefinitionForm";
-import { without } from "../form/draft";
+import { valueAt, without } from "../form/draft";
 import { type Editing, type Field, Fields, MoreFields } from "../form/Fields";
 import { layoutFields } from "../form/layoutFields";
 import { List } from "../parts/List";
@@ -70,7 +70,7 @@ interface PlannedTable {
 
 export function JobForm() {
   return (
-    <DefinitionForm kind="job" start={{ destination: "lake" }} submit="Start" preview={preview}>
+    <DefinitionForm kind="job" start={{ destination: "lake" }} submit="Start" warning={warning} preview={preview}>
       {(editing) => <JobFields {...editing} />}
     </DefinitionForm>
   );
@@ -126,6 +126,15 @@ function JobFields({ draft, onChange }: Editing) {
   );
 }
 
+function warning(draft: Definition, isNew: boolean): string | undefined {
+  if (valueAt(draft, "mirror.if_exists") === "replace") {
+    return "Tables in ClickHouse that have the names of this job's are replaced, and their rows are lost.";
+  }
+  return isNew && draft.existing === "replace"
+    ? "The tables that a deleted job of this name left are removed for good, with all history."
+    : undefined;
+}
+
 async function preview(draft: Definition, url: string) {
   const { tables } = await call<{ tables: PlannedTable[] }>("POST", `${url}/preview`, draft);
   return (
@@ -135,7 +144,15 @@ async function preview(draft: Definition, url: string) {
       columns={[
         ["MySQL table", (planned) => planned.source],
         ["Becomes", (planned) => planned.table],
-        ["", ({ statements }) => (statements?.length ? <Code block>{statements.join(";\n")}</Code> : null)],
+        [
+          "",
+          ({ statements }) =>
+            statements?.length ? (
+              <Code block style={{ whiteSpace: "pre-wrap" }}>
+                {statements.join(";\n")}
+              </Code>
+            ) : null,
+        ],
       ]}
     />
   );

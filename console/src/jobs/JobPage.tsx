@@ -3,7 +3,7 @@ import { modals } from "@mantine/modals";
 import { lazy, useRef } from "react";
 import { path } from "../api/client";
 import type { Job, JobTable, Verification } from "../api/types";
-import { count, duration, plural, time } from "../format";
+import { count, duration, time } from "../format";
 import { Action } from "../parts/Action";
 import { Events } from "../parts/Events";
 import { List } from "../parts/List";
@@ -81,8 +81,7 @@ function SnapshotProgress({ tables }: { tables: JobTable[] }) {
     <Section title="Snapshot">
       <Progress aria-label="Snapshot" value={(100 * read) / Math.max(1, read + left)} animated size="lg" />
       <Text size="sm" c="dimmed">
-        {count(read)} of about {count(read + left)} rows read, {count(tables.length - loading.length)} of{" "}
-        {plural(tables.length, "table")} done
+        {count(read)} of about {count(read + left)} rows
         {read > first.read && left > 0 && `, about ${duration(left * secondsPerRow)} left`}
       </Text>
     </Section>

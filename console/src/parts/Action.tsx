@@ -27,22 +27,24 @@ export function Action<T>({ children: label, url, method = "POST", warning, done
     },
     onError: ({ message }) => notifications.show({ color: "red", title: `${label} failed`, message, autoClose: false }),
   });
-  const ask = () =>
-    modals.openConfirmModal({
-      title: `${label}?`,
-      children: warning,
-      labels: { confirm: label, cancel: "Cancel" },
-      confirmProps: { color: "red" },
-      onConfirm: () => action.mutate(),
-    });
   return useIsAdmin() ? (
     <Button
       variant="default"
       size={small ? "compact-xs" : "sm"}
       loading={action.isPending}
-      onClick={warning ? ask : () => action.mutate()}
+      onClick={() => (warning ? askFirst(label, warning, action.mutate) : action.mutate())}
     >
       {label}
     </Button>
   ) : null;
+}
+
+export function askFirst(label: string, warning: string, act: () => void) {
+  modals.openConfirmModal({
+    title: `${label}?`,
+    children: warning,
+    labels: { confirm: label, cancel: "Cancel" },
+    confirmProps: { color: "red" },
+    onConfirm: act,
+  });
 }

@@ -1,4 +1,4 @@
-import { Code } from "@mantine/core";
+import { Code, Stack } from "@mantine/core";
 import type { ReactNode } from "react";
 import { useParams } from "react-router";
 import { path } from "../api/client";
@@ -24,23 +24,27 @@ interface PageProps<R> {
 export function ResourcePage<R extends AnyResource>({ kind, deleting, actions, children }: PageProps<R>) {
   const url = path`/${kind}s/${useParams().name ?? ""}`;
   return (
-    <Loaded query={useGet<R>(url, { live: true })}>
-      {(resource) => (
-        <Page
-          title={resource.name}
-          state={resource.status.state}
-          actions={
-            <>
-              {actions?.(resource, url)}
-              {deleting && <Upkeep name={resource.name} url={url} state={resource.status.state} deleting={deleting} />}
-            </>
-          }
-        >
-          <Failure error={resource.status.error} />
-          {children(resource, url)}
-        </Page>
-      )}
-    </Loaded>
+    <Stack>
+      <Loaded query={useGet<R>(url, { live: true })}>
+        {(resource) => (
+          <Page
+            title={resource.name}
+            state={resource.status.state}
+            actions={
+              <>
+                {actions?.(resource, url)}
+                {deleting && (
+                  <Upkeep name={resource.name} url={url} state={resource.status.state} deleting={deleting} />
+                )}
+              </>
+            }
+          >
+            <Failure error={resource.status.error} />
+            {children(resource, url)}
+          </Page>
+        )}
+      </Loaded>
+    </Stack>
   );
 }
 

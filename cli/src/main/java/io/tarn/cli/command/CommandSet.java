@@ -3,33 +3,22 @@ package io.tarn.cli.command;
 import static java.util.Objects.requireNonNullElse;
 
 import io.tarn.cli.serve.Environment;
-import io.tarn.common.json.Json;
-import io.tarn.common.problem.ErrorCode;
-import io.tarn.common.problem.TarnException;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Help;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Model.UsageMessageSpec;
-import picocli.CommandLine.ParameterException;
-import picocli.CommandLine.ParseResult;
-import picocli.CommandLine.UnmatchedArgumentException;
 
 /** Finds and runs a command. Each is a static method of one of the groups. */
 public final class CommandSet {
-    private static final int FAILED = 2;
     private static final int HELP_WIDTH = 100;
-    private static final Pattern LISTING_CALL = Pattern.compile("GET /api/v1/([\\w-]+) lists them");
     private static final List<Group> GROUPS = List.of(
             new Group("Run", ServerCommands.class),
             new Group("Define", DefinitionCommands.class),
@@ -100,8 +89,8 @@ public final class CommandSet {
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .setUsageHelpWidth(HELP_WIDTH)
                 .setUsageHelpLongOptionsMaxWidth(26)
-                .setParameterExceptionHandler((misuse, _) -> explain(misuse))
-                .setExecutionExceptionHandler((failure, _, parsed) -> report(failure, parsed));
+                .setParameterExceptionHandler((misuse, _) -> Complaints.explain(misuse))
+                .setExecutionExceptionHandler((failure, _, parsed) -> Complaints.report(failure, parsed));
     }
 
     private static CommandSpec root() {
@@ -157,31 +146,5 @@ public final class CommandSet {
 
     private static String name(Method command) {
         return command.getName().replaceAll("[A-Z]", "-$0").toLowerCase(Locale.ROOT);
-    }
-
-    private static int explain(ParameterException misuse) {
-        CommandLine command = misuse.getCommandLine();
-        System.err.println(
-                "tarn: " + String.valueOf(misuse.getMessage()).replaceAll("(://[^:/\\s]*:)\\S*@", "$1********@"));
-        UnmatchedArgumentException.printSuggestions(misuse, System.err);
-        System.err.printf(
-                "`%s --help` shows how to use it.%n", command.getCommandSpec().qualifiedName());
-        return FAILED;
-    }
-
-    private static int report(Exception failure, ParseResult parsed) {
-        TarnException known = TarnException.from(failure);
-        boolean json = parsed.hasSubcommand() && parsed.subcommand().hasMatchedOption("--json");
-        System.err.println(
-                json
-                        ? Json.write(Map.of("code", known.code().name(), "detail", known.detail()))
-                        : "tarn: "
-                                + LISTING_CALL
-                                        .matcher(String.valueOf(known.getMessage()))
-                                        .replaceAll("`tarn list $1` shows them"));
-        if (known.code() == ErrorCode.INTERNAL && known.getCause() != null) {
-            LoggerFactory.getLogger(CommandSet.class).error("Unexpected failure", failure);
-        }
-        return FAILED;
     }
 }
