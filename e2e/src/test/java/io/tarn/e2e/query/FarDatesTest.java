@@ -75,6 +75,21 @@ class FarDatesTest {
             SELECT CAST([txt] AS Array(Date))[1] FROM @t WHERE id = 2                | 2020-02-02
             SELECT CAST((txt, '1950-01-01') AS Tuple(String, Date32)).2 FROM @t WHERE id = 1 | 1950-01-01
             SELECT id FROM @t WHERE day IN CAST(['2020-02-02'] AS Array(Date))       | 2
+            SELECT id FROM @t WHERE day > today() - INTERVAL 200 YEAR ORDER BY id    | 1 2 3
+            SELECT id FROM @t WHERE day > CURRENT_DATE - INTERVAL 200 YEAR ORDER BY id | 1 2 3
+            SELECT id FROM @t WHERE at > now() - INTERVAL 300 YEAR ORDER BY id       | 1 2 3
+            SELECT id FROM @t WHERE at > date_sub(YEAR, 300, now()) ORDER BY id      | 1 2 3
+            SELECT toYear(toStartOfMonth(now()) + INTERVAL 900 YEAR) > 2900          | 1
+            SELECT toTypeName(now('Asia/Tokyo') - INTERVAL 1 DAY) LIKE '%Tokyo%'     | 1
+            SELECT toTypeName(now()) = 'DateTime' AND today() - yesterday() < 3      | 1
+            SELECT toYear(today() - 40000) < 1970                                    | 1
+            SELECT toUnixTimestamp(day) FROM @t WHERE id = 2                         | 1580601600
+            SELECT toUnixTimestamp(max(txt)) + toUnixTimestamp(max(at)) FROM @t WHERE id = 2 | 3161203200
+            SELECT FROM_UNIXTIME(id, '%F') FROM @t WHERE id = 2                      | 1970-01-01
+            SELECT toDateTime(id + 0.5) FROM @t WHERE id = 2                         | 1970-01-01 00:00:02
+            SELECT changeYear(day, 1950) FROM @t WHERE id = 2                        | 1950-02-02
+            SELECT JSONExtract(toJSONString([txt]), 1, 'Date') FROM @t WHERE id = 2  | 2020-02-02
+            SELECT date FROM values('date Date32', '1950-01-01')                     | 1950-01-01
             SELECT {early:Date}                                                      | 1800-01-01
             SELECT {days:Array(Nullable(Date32))}[1]                                 | 1000-01-01
             SELECT {seconds:DateTime('UTC')}                                         | 2023-11-14 22:13:20
@@ -103,6 +118,17 @@ class FarDatesTest {
                 "toDateTime64OrNull(txt, 0)",
                 "parseDateTimeBestEffort(txt)",
                 "day < '9999-12-31'",
+                "toUnixTimestamp(day)",
+                "toUnixTimestamp(txt)",
+                "toRelativeDayNum(at)",
+                "fromUnixTimestamp(-id)",
+                "toDateTime(-id)",
+                "toDate(id * 1700000000000)",
+                "CAST(-id AS Nullable(Date))",
+                "changeYear(day, 2400)",
+                "JSONExtract(toJSONString([txt]), 1, 'Nullable(Date32)')",
+                "(SELECT d FROM values('d Date', '1950-01-01'))",
+                "(SELECT d FROM format(CSV, 'd Date32', '1800-01-01'))",
                 "makeDate(1949 + id, 1, 1)"
             })
     void orElseRefusedWithTheRemedy(String conversion) {

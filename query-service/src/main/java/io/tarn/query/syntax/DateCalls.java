@@ -18,11 +18,12 @@ final class DateCalls {
             "(?i)(?:LowCardinality\\()?(?:Nullable\\()?(Date|Date32|DateTime|DateTime32|Timestamp)(?:\\('.*'\\))?\\)*");
     private static final Pattern NESTED_TYPE =
             Pattern.compile("(?is).*\\b(Array|Map|Tuple)\\b.*\\b(Date|Date32|DateTime|DateTime32|Timestamp)\\b.*");
-    private static final Pattern FAR_YEAR =
+    static final Pattern FAR_YEAR =
             Pattern.compile("\\b(0\\d{3}|1[0-8]\\d\\d|19[0-6]\\d|2[1-9]\\d\\d|[3-9]\\d{3})[-/]\\d\\d?[-/]\\d");
     private static final Pattern MAKER = Pattern.compile("(make|YYYYMMDDTo)(Date|Date32|DateTime|DateTime64)");
-    private static final Pattern GIVES_NO_TEXT = Pattern.compile(
-            "(?i)(to(Date|StartOf|Monday|LastDay|TimeZone|U?Int)|parseDateTime|makeDate|now|today|yesterday).*|date_?trunc|date");
+    private static final Pattern GIVES_TIME = Pattern.compile(
+            "(?i)(to(Date|StartOf|Monday|LastDay|TimeZone)|parseDateTime|makeDate|now|today|yesterday).*|date_?trunc|date");
+    private static final Pattern GIVES_NO_TEXT = Pattern.compile(GIVES_TIME.pattern() + "|toU?Int.*");
 
     private final Tokens tokens;
     private final Edits edits;
@@ -72,6 +73,10 @@ final class DateCalls {
                             edits.text(call),
                             maker.group(1).equals("make") ? year : "intDiv(%s, 10000)".formatted(year),
                             maker.group(2)));
+        } else if (name.equals("JSONExtract")) {
+            extraction(call, arguments(inside));
+        } else {
+            new DateOverflows(tokens, edits).visit(call, arguments(inside));
         }
     }
 
@@ -85,7 +90,10 @@ final class DateCalls {
             var whole = "toDate32(parseDateTime64BestEffort%s(toString(%s), 3))".formatted(otherwise, text);
             edits.replace(
                     call,
-                    ifText(value, "if(%s IN ('1900-01-01', '2299-12-31'), %s, %1$s)".formatted(wide, whole), wide));
+                    ifText(
+                            value,
+                            "if(%s IN ('1900-01-01', '2299-12-31'), %s, %1$s)".formatted(wide, whole),
+                            ifNumber(value, wide, "Date32")));
         } else if (name.equals("toDateTime") && isFarLiteral(value)) {
             edits.replace(call, "toDateTime64(%s, 0%s".formatted(edits.text(value), rest));
         } else if (!type.equals("DateTime64")) {
@@ -95,6 +103,15 @@ final class DateCalls {
                 && tokens.text(arguments.get(1)).equals("0")) {
             // Without a fraction, these give a DateTime.
             check(call, value, "DateTime");
+        }
+    }
+
+    private void extraction(Span call, List<Span> arguments) {
+        var type = arguments.getLast();
+        var date = CAST_TYPE.matcher(tokens.get(type.start()).value().replace(" ", ""));
+        if (arguments.size() > 1 && date.matches()) {
+            var text = "JSONExtractString(%s)".formatted(edits.operand(new Span(call.start() + 2, type.start() - 1)));
+            edits.replace(call, checked(edits.text(call), yearOf(text), date.group(1)));
         }
     }
 
@@ -149,12 +166,30 @@ final class DateCalls {
     }
 
     private void check(Span conversion, Span value, String type) {
-        var year = "toYear(parseDateTime64BestEffortOrNull(toString(%s), 3))".formatted(edits.operand(value));
         var text = edits.text(conversion);
-        var safe = ifText(value, checked(text, year, type), text);
+        var safe = ifText(value, checked(text, yearOf(edits.operand(value)), type), ifNumber(value, text, type));
         if (!safe.equals(text)) {
             edits.replace(conversion, safe);
         }
+    }
+
+    private static String yearOf(String text) {
+        return "toYear(parseDateTime64BestEffortOrNull(toString(%s), 3))".formatted(text);
+    }
+
+    /** A number counts seconds, or for a date days if it is small. */
+    private String ifNumber(Span value, String conversion, String type) {
+        var first = tokens.get(value.start());
+        boolean isSafeLiteral = value.end() == value.start() + 1
+                && (first.kind() == Kind.STRING || first.text().matches("\\d{1,9}|[1-3]\\d{9}"));
+        if (isSafeLiteral || GIVES_TIME.matcher(calledName(value)).matches()) {
+            return conversion;
+        }
+        var range = type.equalsIgnoreCase("Date32")
+                ? "-25567 AND 10413791999"
+                : type.equalsIgnoreCase("Date") ? "0 AND 5662310399" : "0 AND 4294967295";
+        return "if(match(toTypeName(%1$s), 'Int|Float'), %2$s + throwIf(ifNull(toFloat64OrNull(toString(%1$s)) NOT BETWEEN %3$s, 0), 'this conversion would clamp a number to the years of its type. Use toDateTime64(seconds, 0), which takes every year'), %2$s)"
+                .formatted(edits.operand(value), conversion, range);
     }
 
     private static String checked(String conversion, String year, String type) {
@@ -170,12 +205,17 @@ final class DateCalls {
         boolean isSafe = alone
                 ? first.kind() == Kind.NUMBER
                         || (first.kind() == Kind.STRING && first.value().matches("20\\d\\d-\\d\\d-\\d\\d.*"))
-                : tokens.isCall(value.start())
-                        && tokens.after(value.start() + 1) == value.end()
-                        && GIVES_NO_TEXT.matcher(first.value()).matches();
+                : GIVES_NO_TEXT.matcher(calledName(value)).matches();
         return isSafe
                 ? otherwise
                 : "if(toTypeName(%s) LIKE '%%String%%', %s, %s)".formatted(edits.operand(value), forText, otherwise);
+    }
+
+    /** Empty unless the value is one call. */
+    private String calledName(Span value) {
+        return tokens.isCall(value.start()) && tokens.after(value.start() + 1) == value.end()
+                ? tokens.get(value.start()).value()
+                : "";
     }
 
     private boolean isFarLiteral(Span value) {

@@ -76,7 +76,9 @@ public record Statement(Tokens tokens, List<Reference> references) {
     private void keepDatesTrue(Edits edits) {
         var literals = new DateLiterals(tokens, edits);
         var calls = new DateCalls(tokens, edits);
+        var clocks = new ClockCalls(tokens, edits);
         for (int index = 0; index < tokens.size(); index++) {
+            clocks.visit(index);
             literals.visit(index);
             calls.visit(index);
         }
