@@ -260,6 +260,18 @@ class LayersTest {
     }
 
     @Test
+    void aLayerThatChangesItsKindLeavesNoTableBehind() {
+        int tables = 0;
+        for (String kind : List.of("silver", "gold", "silver")) {
+            var table = "#turn" + tables++;
+            layers.put("turning", Map.of("kind", kind, "table", table, "sql", ORDERS));
+            layers.refresh("turning");
+
+            assertThat(layers.sql("SHOW TABLES LIKE '#%'")).containsExactly(List.of(layers.named(table)));
+        }
+    }
+
+    @Test
     void badDefinitionsAreRefusedAndOverwriteNothing() {
         layers.silver("orders", List.of("id"), ORDERS);
         layers.put("totals", TOTALS);

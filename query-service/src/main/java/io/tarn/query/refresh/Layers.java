@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNullElse;
 import io.tarn.common.bus.Bus;
 import io.tarn.common.bus.Endpoint;
 import io.tarn.common.bus.Nothing;
-import io.tarn.common.catalog.CatalogEndpoints;
 import io.tarn.common.cluster.Worker;
 import io.tarn.common.json.Json;
 import io.tarn.common.problem.ErrorCode;
@@ -118,8 +117,8 @@ public final class Layers implements Worker {
 
     public Nothing dropTable(String name) {
         workshop.goldTables().dropWithCopies(name);
-        workshop.dropStagedLoads(name);
-        return workshop.services().bus().call(CatalogEndpoints.PURGE_STREAM, Layer.stream(name));
+        workshop.dropSilverTable(name);
+        return Nothing.NOTHING;
     }
 
     public LayerStatus status(String name) {

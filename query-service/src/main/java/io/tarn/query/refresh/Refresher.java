@@ -74,7 +74,11 @@ final class Refresher {
         if (old == null || !built || cause == Cause.REBUILD_ASKED) {
             var reason = old == null ? "it had no table" : built ? "a rebuild was asked for" : "its definition changed";
             onStart.run();
-            return holding(inputs, old, () -> rebuild(inputs, reason, start));
+            var done = holding(inputs, old, () -> rebuild(inputs, reason, start));
+            if (old == null) {
+                workshop.dropFormerTable(layer);
+            }
+            return done;
         }
         if (!inputs.haveSameRowsAs(old) || (cause == Cause.DUE && volatility.isPresent())) {
             onStart.run();

@@ -1,7 +1,6 @@
 package io.tarn.query.refresh;
 
 import io.tarn.common.bus.Nothing;
-import io.tarn.common.definition.LayerSpec;
 import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
 import io.tarn.common.query.LayerStatus;
@@ -11,14 +10,12 @@ import io.tarn.common.state.Definitions;
 import io.tarn.common.stream.TableName;
 import io.tarn.query.lake.Lake;
 import io.tarn.query.layer.Layer;
-import io.tarn.query.layer.Mark;
 import io.tarn.query.layer.Target;
 import io.tarn.query.refresh.Refresher.Cause;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
-import java.util.TreeMap;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
@@ -115,56 +112,33 @@ final class RunningLayer {
 
     /** @param upstreamLag of the layers that this one reads */
     LayerStatus status(double upstreamLag) {
-        var problem = failure;
+        var failed = failure;
+        var standing = Standing.of(workshop, layer, target, upstreamLag);
+        // An input that was missing at the last refresh has come since.
+        boolean isOver = failed != null && failed.detail().startsWith(Lake.NO_TABLE);
+        var problem = standing.problem() != null || isOver ? standing.problem() : failed;
         var cube = layer.cube();
-        var rollup = cube == null
-                ? null
-                : cube.rollup(cube.dimensionNames().stream().limit(1).toList());
-        var snapshots = new TreeMap<String, Long>();
-        var state = State.REFRESHING;
-        Double lag = null;
-        var warnings = List.<String>of();
-        try {
-            var mark = target.mark().orElse(null);
-            var inputs = workshop.inputs(layer);
-            warnings = inputs.hiddenNulls().warnings(layer.spec().kind() == LayerSpec.Kind.GOLD);
-            if (mark != null) {
-                snapshots.putAll(Mark.snapshots(mark.inputs()));
-                boolean same = inputs.haveSameRowsAs(mark);
-                lag = Math.max(
-                        upstreamLag,
-                        same
-                                ? 0
-                                : Duration.between(inputs.firstChangeSince(mark), Instant.now())
-                                                .toMillis()
-                                        / 1000.0);
-                if (mark.definition().equals(layer.fingerprint()) && !working) {
-                    state = same && upstreamLag == 0 ? State.CURRENT : State.BEHIND;
-                }
-            }
-            if (!inputs.missing().isEmpty()) {
-                state = State.WAITING;
-                problem = Lake.unknown(inputs.missing().getFirst());
-            } else if (problem != null && problem.detail().startsWith(Lake.NO_TABLE)) {
-                problem = null;
-            }
-        } catch (TarnException unreachable) {
-            problem = unreachable;
-        }
-        if (paused) {
-            state = State.PAUSED;
-        } else if (problem != null && state != State.WAITING) {
-            state = State.FAILED;
-        }
         return new LayerStatus(
-                state,
+                state(standing.state(), problem != null),
                 problem == null ? null : problem.getMessage(),
-                snapshots,
-                lag,
+                standing.snapshots(),
+                standing.lag(),
                 refreshes.get(),
                 last(),
-                rollup,
-                warnings);
+                cube == null
+                        ? null
+                        : cube.rollup(cube.dimensionNames().stream().limit(1).toList()),
+                standing.warnings());
+    }
+
+    private State state(State ofTable, boolean hasProblem) {
+        if (paused) {
+            return State.PAUSED;
+        }
+        if (ofTable == State.WAITING) {
+            return ofTable;
+        }
+        return hasProblem ? State.FAILED : working ? State.REFRESHING : ofTable;
     }
 
     private void run() {

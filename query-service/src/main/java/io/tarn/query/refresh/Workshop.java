@@ -54,10 +54,29 @@ public record Workshop(
 
     /** The tables that were built under this layer's name, as silver or as gold. */
     Stream<TableName> tablesOf(String layer) {
-        return Stream.concat(
-                goldTables.allOf(layer).stream(),
-                services.bus().call(CatalogEndpoints.LOAD_STREAM, Layer.stream(layer)).tables().values().stream()
-                        .map(CatalogEndpoints.StreamTable::name));
+        return Stream.concat(goldTables.allOf(layer).stream(), silverTablesOf(layer));
+    }
+
+    private Stream<TableName> silverTablesOf(String layer) {
+        return services.bus().call(CatalogEndpoints.LOAD_STREAM, Layer.stream(layer)).tables().values().stream()
+                .map(CatalogEndpoints.StreamTable::name);
+    }
+
+    /** What the layer built while it was of the other kind. */
+    void dropFormerTable(Layer layer) {
+        switch (layer.spec().kind()) {
+            case SILVER -> goldTables.dropWithCopies(layer.name());
+            case GOLD -> {
+                if (silverTablesOf(layer.name()).findAny().isPresent()) {
+                    dropSilverTable(layer.name());
+                }
+            }
+        }
+    }
+
+    void dropSilverTable(String layer) {
+        dropStagedLoads(layer);
+        services.bus().call(CatalogEndpoints.PURGE_STREAM, Layer.stream(layer));
     }
 
     Target target(Layer layer) {

@@ -12,7 +12,6 @@ import io.tarn.common.stream.Checkpoint;
 import io.tarn.common.stream.LakeStream;
 import io.tarn.query.clickhouse.ClickHouse;
 import io.tarn.query.clickhouse.Functions;
-import io.tarn.query.clickhouse.Quote;
 import io.tarn.query.clickhouse.Reply;
 import io.tarn.query.clickhouse.RowBinary;
 import io.tarn.query.gold.GoldTables;
@@ -154,31 +153,8 @@ public final class SilverTable implements Target {
 
     private SilverColumns checkedColumns(Inputs inputs, Map<String, String> options) {
         var columns = new SilverColumns(layer, inputs, clickHouse);
-        var key = layer.spec().key();
-        if (!key.isEmpty() && !(columns.hasOneIntegerKey() && lowBitsDiffer(key.getFirst(), inputs, options))) {
-            var repeated = clickHouse.rows(
-                    "SELECT toValidUTF8(toString(tuple(%1$s))), count() FROM (%2$s) GROUP BY %1$s HAVING count() > 1 LIMIT 1"
-                            .formatted(Quote.names(key), inputs.pinned(layer.query())),
-                    options);
-            if (!repeated.isEmpty()) {
-                throw new TarnException(
-                        ErrorCode.KEY_NOT_UNIQUE,
-                        "the key %s of layer '%s' is not unique: %s rows have %.200s. Add columns to the key, or mend the SQL."
-                                .formatted(
-                                        key,
-                                        layer.name(),
-                                        repeated.getFirst().get(1),
-                                        repeated.getFirst().get(0).asText()));
-            }
-        }
+        new UniqueKey(layer, clickHouse, inputs.pinned(layer.query()), options).check(columns.hasOneIntegerKey());
         return columns;
-    }
-
-    /** A quick proof that most integer keys are unique. */
-    private boolean lowBitsDiffer(String column, Inputs inputs, Map<String, String> options) {
-        var query = "SELECT groupBitmap(toUInt32(%s)) = count() FROM (%s)"
-                .formatted(Quote.name(column), inputs.pinned(layer.query()));
-        return clickHouse.rows(query, options).getFirst().get(0).asBoolean();
     }
 
     /** They stay the same until an input's columns change, and that leads to a rebuild. */
