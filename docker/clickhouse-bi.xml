@@ -25,9 +25,14 @@
       </networks>
       <grants>
         <query>GRANT SELECT, SHOW TABLES, SHOW DATABASES ON *.*</query>
-        <!-- The text of Tarn's running queries may hold signed addresses of files. -->
+        <!-- Tarn's statements, and the errors that quote them, may hold signed requests for files. -->
         <query>REVOKE SELECT ON system.processes</query>
         <query>REVOKE SELECT ON system.query_log</query>
+        <query>REVOKE SELECT ON system.errors</query>
+        <query>REVOKE SELECT ON system.error_log</query>
+        <query>REVOKE SELECT ON system.text_log</query>
+        <query>REVOKE SELECT ON system.query_thread_log</query>
+        <query>REVOKE SELECT ON system.opentelemetry_span_log</query>
       </grants>
     </bi>
   </users>

@@ -30,8 +30,9 @@
       <profile>reader</profile>
       <grants>
         <query>GRANT SELECT, SHOW TABLES, SHOW DATABASES ON *.*</query>
-        <!-- The text of Tarn's running queries may hold signed addresses of files. -->
+        <!-- Tarn's statements, and the errors that quote them, may hold signed requests for files. -->
         <query>REVOKE SELECT ON system.processes</query>
+        <query>REVOKE SELECT ON system.errors</query>
       </grants>
     </bi>
   </users>

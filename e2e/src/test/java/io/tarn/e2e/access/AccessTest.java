@@ -23,6 +23,18 @@ class AccessTest {
     private final String name = Rig.newName("person");
 
     @Test
+    void aViewerCannotReadTheStatementsThatHoldSignedRequests() {
+        var viewer = loggedIn("viewer");
+
+        for (var table :
+                List.of("system.processes", "`system` . \"errors\"", "view(SELECT * FROM system.query_log_0)")) {
+            assertThat(viewer.send("POST", "/sql", Map.of("sql", "SELECT * FROM " + table))
+                            .body())
+                    .contains("FORBIDDEN", "others' statements");
+        }
+    }
+
+    @Test
     void aViewerReadsAndQueriesButChangesNothing() {
         var viewer = loggedIn("viewer");
 

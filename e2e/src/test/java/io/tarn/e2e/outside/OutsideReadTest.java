@@ -251,7 +251,6 @@ class OutsideReadTest {
                 api.call("GET", "/connections/partner", null).toString(),
                 sql("SELECT * FROM tarn.connections").toString(),
                 sql("EXPLAIN SYNTAX SELECT * FROM partner.secret.people").toString(),
-                sql("SELECT query FROM system.processes, partner.secret.people").toString(),
                 new Http(Rig.tarn()).asBiTool("SELECT * FROM system.databases, system.named_collections")));
         var wrong = "wrong-" + UUID.randomUUID();
         assertRefused(

@@ -64,7 +64,9 @@ class BiToolsTest {
                     "SELECT toStartOfMonth(toDateTime(`at`)) AS `month`, sum(`amount`) FROM `%s`.`orders` GROUP BY `month` ORDER BY 2 LIMIT 10000"
                             .formatted(lake),
                     "2024-01-01\t2\n2024-02-01\t4");
-            assertThat(http.asBiTool("SELECT query FROM system.processes")).contains("ACCESS_DENIED");
+            for (String quoting : List.of("processes", "errors")) {
+                assertThat(http.asBiTool("SELECT * FROM system." + quoting)).contains("ACCESS_DENIED");
+            }
             for (String settings : List.of(GRAFANA, SUPERSET)) {
                 answers.forEach((sql, answer) -> assertThat(http.asBiTool(sql, settings))
                         .as(sql)

@@ -63,16 +63,18 @@ public record Http(TarnProcess tarn) {
 
     /** A statement that only ClickHouse's own admin may send. */
     void asClickHouseAdmin(String sql) {
+        clickHouseAdmin().execute(sql);
+    }
+
+    ClickHouse clickHouseAdmin() {
         try {
             var folder = tarn.clickHouseFolder();
-            new ClickHouse(new ClickHouseSettings(
-                            URI.create("http://127.0.0.1:"
-                                    + Files.readString(folder.resolve("port")).strip()),
-                            "tarn",
-                            new Secret(
-                                    Files.readString(folder.resolve("password")).strip()),
-                            true))
-                    .execute(sql);
+            return new ClickHouse(new ClickHouseSettings(
+                    URI.create("http://127.0.0.1:"
+                            + Files.readString(folder.resolve("port")).strip()),
+                    "tarn",
+                    new Secret(Files.readString(folder.resolve("password")).strip()),
+                    true));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -249,13 +249,13 @@ class SqlTest {
 
     @Test
     void aQueryEndsWhenItsClientLeaves() {
-        var running = "SELECT count() FROM system.processes WHERE query LIKE 'SELECT sum(sleepEachRow%'";
+        var running = "SELECT 1 FROM system.processes WHERE query LIKE 'SELECT sum(sleepEachRow%'";
         var call = HTTP.sql(
                 Map.of("sql", "SELECT sum(sleepEachRow(0.01)) FROM system.numbers SETTINGS max_block_size = 1"),
                 BodyHandlers.discarding());
-        await().until(() -> value(running).equals("1"));
+        await().until(() -> HTTP.clickHouseAdmin().rows(running).size() == 1);
         call.cancel(true);
-        await().until(() -> value(running).equals("0"));
+        await().until(() -> HTTP.clickHouseAdmin().rows(running).isEmpty());
     }
 
     @Test

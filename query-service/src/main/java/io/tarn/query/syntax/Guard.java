@@ -18,6 +18,11 @@ public final class Guard {
             "numbers", "numbers_mt", "zeros", "generate_series", "generateseries", "values", "format", "view", "null");
     private static final Pattern REACHES_OUTSIDE = Pattern.compile(
             "file|chdb|catboostevaluate|hascolumnintable|getclienthttpheader|generateserialid|ai[a-z]+");
+
+    /** They quote Tarn's own statements and what stores have answered, and those hold signed requests for files. */
+    private static final Pattern SHOWS_STATEMENTS =
+            Pattern.compile("processes|errors|query_cache|asynchronous_inserts|\\w+_log(_\\d+)?");
+
     private static final List<String> FREE_SETTINGS = List.of(
             "aggregate_functions_null_for_empty",
             "join_algorithm",
@@ -80,6 +85,12 @@ public final class Guard {
         var name = tokens.get(index).value().toLowerCase(Locale.ROOT);
         if (name.equals(ClickHouseSettings.LAKE_DATABASE)) {
             throw refusal("the database " + name, "Name lake tables as namespace.table.");
+        }
+        var table = tokens.get(index + 2).value();
+        if (name.equals("system")
+                && tokens.get(index + 1).is(".")
+                && SHOWS_STATEMENTS.matcher(table).matches()) {
+            throw refusal("the table system." + table, "It shows others' statements, so ask ClickHouse's admin.");
         }
         if (isUsedAsFunction(tokens, index)
                 && ((REACHES_OUTSIDE.matcher(name).matches() && functions.isScalar(name))
