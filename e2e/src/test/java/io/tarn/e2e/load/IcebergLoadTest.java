@@ -158,6 +158,22 @@ class IcebergLoadTest {
         assertEqualsLake();
     }
 
+    @ParameterizedTest
+    @CsvSource({"key: id", "''"})
+    void columnsThatSwapNamesSwapTheirValuesInTheTarget(String key) {
+        change("ALTER TABLE orders ADD seller INT", "UPDATE orders SET seller = 7");
+        var load = define("", "create: true", key);
+        load.sync();
+
+        change(
+                "ALTER TABLE orders RENAME COLUMN user_id TO seller, RENAME COLUMN seller TO user_id",
+                "UPDATE orders SET total = 2 WHERE id = 2");
+        load.sync();
+
+        assertThat(sales.rows("SELECT id, user_id, seller FROM @.t ORDER BY id"))
+                .containsExactly("1|7|1", "2|7|1", "3|7|2");
+    }
+
     @Test
     void expiredSnapshotStopsTheLoad() throws IOException {
         var load = define("", "create: true", "key: id");

@@ -7,7 +7,10 @@ import io.tarn.query.lake.Lake;
 import io.tarn.query.lake.Version;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.apache.iceberg.types.Types.NestedField;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the rows that differ between two snapshots by reading both. It is for changes that files and positions do not
@@ -50,10 +53,27 @@ record Comparison(Lake lake, Version from, Version to) {
                 .formatted(Quote.name(column.name()), lake.select(to));
     }
 
+    /**
+     * The earlier column whose values the target has in this one's place. If columns have swapped names, or one is dropped
+     * and added again, that is the one of the same name, so all rows with other values there count as changed.
+     */
+    private @Nullable NestedField predecessor(NestedField column) {
+        var same = from.schema().findField(column.fieldId());
+        var namesake = from.schema().asStruct().field(column.name());
+        if (same == null) {
+            return namesake != null && to.schema().findField(namesake.fieldId()) == null ? namesake : null;
+        }
+        var renamed = renamed();
+        boolean isInRing = Stream.iterate(renamed.get(column.name()), Objects::nonNull, renamed::get)
+                .limit(renamed.size())
+                .anyMatch(column.name()::equals);
+        return isInRing ? namesake : same;
+    }
+
     private String before() {
         var columns = to.schema().columns().stream()
                 .map(column -> {
-                    var old = from.schema().findField(column.fieldId());
+                    var old = predecessor(column);
                     return (old == null ? emptyValue(column) : "_tarn_old." + Quote.name(old.name())) + " AS "
                             + Quote.name(column.name());
                 })
