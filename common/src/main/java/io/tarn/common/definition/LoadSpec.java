@@ -57,7 +57,10 @@ public record LoadSpec(
         DEAD_LETTER
     }
 
-    /** @param table as {@code database.table}, or in the connection's database */
+    /**
+     * @param table as {@code database.table}, or in the connection's database
+     * @param continueIn the UUID of a table that has taken the place of the one with the load's rows
+     */
     public record Into(
             @Required String connection,
             @Required String table,
@@ -66,7 +69,8 @@ public record LoadSpec(
             @Nullable String orderBy,
             @Nullable String partitionBy,
             @Nullable String ttl,
-            @Nullable String onCluster) {
+            @Nullable String onCluster,
+            @Nullable String continueIn) {
         public Into {
             Fields.required("connection", connection);
             Fields.required("table", table);

@@ -3,6 +3,7 @@ package io.tarn.e2e.load;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.tarn.common.load.LoadStatus.State;
 import io.tarn.common.service.ClickHouseSettings;
 import io.tarn.common.stream.TableName;
 import io.tarn.e2e.Relay;
@@ -16,7 +17,10 @@ import java.net.URI;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
+import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What happens between the stage and the target, and what ClickHouse's own deduplication would give instead. */
 class HandoverTest {
@@ -96,6 +100,33 @@ class HandoverTest {
             load.sync();
 
             assertThat(sales.rows("SELECT id FROM @.t ORDER BY id")).containsExactly("1", "2");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"1d", "once"})
+    void loadWithNothingToDoNoticesThatItsTableIsGoneOrAnother(String interval) {
+        var table = "CREATE TABLE @.t (id Int8) ORDER BY id";
+        try (var sales = new Sales(table)) {
+            Consumer<String> define = into -> sales.load.define(
+                    sales.yaml("format: jsonl", into, "").replace("interval: 1d", "interval: " + interval));
+            sales.bucket.put("x", "{\"id\": 1}");
+            define.accept("");
+            sales.load.sync();
+
+            sales.execute("DROP TABLE @.t");
+            assertThatThrownBy(sales.load::sync).hasMessageContainingAll("POSITION_LOST", "is gone");
+            assertThat(sales.load.status().state()).isEqualTo(State.FAILED);
+            sales.execute(table);
+            assertThatThrownBy(sales.load::sync).hasMessageContainingAll("made again", sales.targetId());
+
+            define.accept("continue_in: " + sales.targetId());
+            assertThat(sales.load.sync().error()).isNull();
+            sales.execute("DROP TABLE @.t", table);
+            assertThatThrownBy(sales.load::sync).hasMessageContaining("made again");
+            sales.load.post("reset");
+            sales.load.sync();
+            assertThat(sales.rows("SELECT id FROM @.t")).containsExactly("1");
         }
     }
 

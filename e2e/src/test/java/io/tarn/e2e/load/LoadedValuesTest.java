@@ -45,7 +45,10 @@ class LoadedValuesTest {
             Date32 | "9999-12-31" | refused
             DateTime | "2024-01-02T10:00:00+02:00" | 2024-01-02 08:00:00
             DateTime | 1700000000 | 2023-11-14 22:13:20
-            DateTime | "2024-01-02 25:00:00" | refused
+            DateTime | "2024-01-02 24:00:00" | refused
+            DateTime | "2024-13-02T10:00:00Z" | refused
+            DateTime | "2024-01-32 10:00:00" | refused
+            DateTime | "1969-12-31 23:59:59" | refused
             DateTime | "2024-01-02 10:00:00.5" | refused
             DateTime | "2200-01-01 00:00:00" | refused
             DateTime('Europe/Berlin') | "2024-01-02T10:00:00Z" | 2024-01-02 11:00:00
@@ -78,6 +81,10 @@ class LoadedValuesTest {
             Array(UInt8) | 1 | refused
             Map(UInt8, Array(Int8)) | {"1": [2]} | {1:[2]}
             Map(String, Int8) | {"k": 128} | refused
+            Map(String, Int8) | {"k": 1, "k": 2} | refused
+            Map(UInt8, Int8) | {"1": 1, "01": 2} | refused
+            Tuple(a Int8) | {"a": 1, "a": 2} | refused
+            JSON | {"a": 1, "a": 2} | refused
             Tuple(a Int8, b Nullable(String)) | {"a": 1} | (1,NULL)
             Tuple(a Int8, b String) | {"a": 1000, "b": ""} | refused
             JSON | {"a": 1} | {"a":1}
@@ -98,6 +105,7 @@ class LoadedValuesTest {
             DateTime | toDateTime64('2200-01-01 00:00:00', 6) | refused
             Array(Int8) | '[1, 2]' | [1,2]
             Array(Int8) | '[1, 2' | refused
+            Tuple(a Int8) | '{"a": 1, "a": 2}' | refused
             Tuple(a Int8) | CAST((1, 2), 'Tuple(a Int8, b Int8)') | refused
             """;
 

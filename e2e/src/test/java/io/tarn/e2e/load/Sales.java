@@ -48,6 +48,11 @@ final class Sales implements AutoCloseable {
                 .toList();
     }
 
+    String targetId() {
+        return rows("SELECT uuid FROM system.tables WHERE database = '%s' AND name = 't'".formatted(load.name()))
+                .getFirst();
+    }
+
     List<String> tables() {
         return rows("SHOW TABLES FROM " + load.name());
     }

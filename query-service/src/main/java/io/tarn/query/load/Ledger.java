@@ -70,6 +70,10 @@ record Ledger(ServiceContext services, String load) {
                     "UPDATE load_progress SET position = $2 WHERE name = $1", ledger.load, Json.write(position)));
         }
 
+        void noteTarget(String id) {
+            write(sql -> sql.update("UPDATE load_progress SET target_id = $2 WHERE name = $1", ledger.load, id));
+        }
+
         void markDone(boolean done) {
             write(sql -> sql.update("UPDATE load_progress SET done = $2 WHERE name = $1", ledger.load, done));
         }
@@ -136,6 +140,7 @@ record Ledger(ServiceContext services, String load) {
         return new Progress(
                 row.getString("id"),
                 Json.read(row.getString("route"), Route.class),
+                row.getString("target_id"),
                 json(row, "position", Position.class),
                 types,
                 json(row, "pending", Pending.class),

@@ -12,12 +12,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * All that a load has done.
  *
+ * @param targetId the UUID of the table that holds its rows
  * @param types those inferred for the fields of a text
  * @param done whether it has once had all that its source held
  */
 record Progress(
         String id,
         Route route,
+        @Nullable String targetId,
         @Nullable Position position,
         Map<String, ColumnType> types,
         @Nullable Pending pending,

@@ -195,8 +195,9 @@ final class RunningLoad {
         }
         boolean once = spec.pauseBetweenRuns().isEmpty();
         var progress = session.progress();
+        awaitPredecessor(progress);
+        session.requireTarget(progress);
         if (!once || !progress.done()) {
-            awaitPredecessor(progress);
             catchUp(session);
             if (!paused && progress.done() != once) {
                 session.markDone(once);
@@ -212,6 +213,7 @@ final class RunningLoad {
         var other = spec.after();
         if (other != null
                 && progress.runs() == 0
+                && !progress.done()
                 && new Ledger(tools.services(), other)
                         .read()
                         .filter(Progress::done)

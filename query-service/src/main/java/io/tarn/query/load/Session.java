@@ -44,6 +44,7 @@ final class Session implements AutoCloseable {
     private final Ledger ledger;
     private final Ledger.Pen pen;
     private final ClickHouse target;
+    private final Destination destination;
     private final Scratch scratch;
     private final Feed feed;
     private @Nullable Stager stager;
@@ -56,6 +57,7 @@ final class Session implements AutoCloseable {
         ledger = new Ledger(tools.services(), name);
         pen = ledger.claim();
         target = tools.connections().named(spec.into().connection());
+        destination = new Destination(target, spec.into(), pen);
         var route = Route.of(spec, target);
         var earlier = ledger.read();
         earlier.ifPresent(
@@ -94,6 +96,10 @@ final class Session implements AutoCloseable {
             return reach(start);
         }
         return position;
+    }
+
+    void requireTarget(Progress progress) {
+        destination.require(progress);
     }
 
     Feed.Backlog look() {
@@ -144,12 +150,15 @@ final class Session implements AutoCloseable {
             Map<String, String> objects,
             DeadLetters.@Nullable Retry retry) {
         var progress = progress();
+        if (progress.rows() > 0) {
+            destination.require(progress);
+        }
         var window = new Window(
                 requireNonNullElse(progress.windowEnd(), spec.startTime().orElse(Instant.EPOCH)),
                 Instant.now().truncatedTo(ChronoUnit.MILLIS));
         Stager.Staged staged;
         try {
-            staged = stager().stage(rows, progress.types(), window, retry, progress.rows());
+            staged = stager().stage(rows, progress.types(), window, retry);
         } catch (TarnException failure) {
             throw noted(failure, source, window);
         } catch (NotYet waiting) {
@@ -163,6 +172,9 @@ final class Session implements AutoCloseable {
                 report(source, window, staged),
                 objects.size(),
                 retry == null ? 0 : retry.count());
+        if (progress.rows() == 0) {
+            destination.remember(progress.route().table());
+        }
         pen.stage(pending, objects, staged.types());
         new Publisher(target).publish(pending.handovers());
         pen.finish(pending, report(source, window, staged));

@@ -2,6 +2,7 @@ package io.tarn.query.load.feed;
 
 import io.tarn.query.clickhouse.ClickHouse;
 import io.tarn.query.layer.Column;
+import io.tarn.query.load.text.Layout;
 import io.tarn.query.load.text.RecordSink;
 import java.net.URI;
 import java.util.List;
@@ -14,24 +15,34 @@ public sealed interface Rows {
     /** About how large they are when unpacked. */
     long bytes();
 
-    interface Part {
-        void readTo(RecordSink sink);
-
-        /** For JSON Lines that ClickHouse might fetch itself. */
+    /** What is read in one go. */
+    interface Piece {
+        /** If ClickHouse might fetch it itself. */
         default Optional<Link> link() {
             return Optional.empty();
         }
     }
 
-    /** A request that is signed for one version of one object, and for a few minutes. */
-    record Link(URI url, Map<String, String> headers) {}
+    interface Part extends Piece {
+        void readTo(RecordSink sink);
+    }
+
+    /**
+     * A request that is signed for one version of one object, and for a few minutes.
+     *
+     * @param layout null for Parquet
+     */
+    record Link(
+            URI url, Map<String, String> headers, @Nullable Layout layout) {}
 
     /** @param types those that are known without looking at the records */
     record Text(List<Part> parts, long bytes, Map<String, String> types) implements Rows {}
 
     record Parquet(List<ParquetFile> files, long bytes, List<Column> columns) implements Rows {}
 
-    record ParquetFile(String url, ClickHouse.Data content) {}
+    interface ParquetFile extends Piece, ClickHouse.Data {
+        String url();
+    }
 
     /**
      * Queries for Tarn's own ClickHouse.

@@ -28,6 +28,16 @@ final class Attempt {
     private static final int TRACED_AT_ONCE = 20_000;
     private static final int MOST_FOUND_BY_HALVING = 10_000;
 
+    /** Keeps the SQL's filters behind the checks and the count. */
+    private static final Map<String, String> EVERY_RECORD = Map.of(
+            "query_plan_filter_push_down", "0",
+            "query_plan_merge_filters", "0",
+            "optimize_move_to_prewhere", "0",
+            "input_format_parquet_filter_push_down", "0",
+            "input_format_parquet_page_filter_push_down", "0",
+            "input_format_parquet_bloom_filter_push_down", "0",
+            "optimize_count_from_files", "0");
+
     private final Setting setting;
     private final Rows rows;
     private final Care care;
@@ -40,9 +50,11 @@ final class Attempt {
     /** Null where ClickHouse reads the rows in place. */
     private final @Nullable Landing landing;
 
-    private final String from;
     private String sql = "";
     private boolean inOrder;
+
+    /** Whether one statement reads each record once, checks it and writes its row. */
+    private boolean isStraight;
 
     /**
      * @param whoHearsOfBad only in a careful attempt
@@ -66,12 +78,10 @@ final class Attempt {
             case Rows.Query query ->
                 SourceColumn.ofTyped(Scratch.describe(setting.tools().own(), query.added(), query.options()), setting);
         };
-        if (rows instanceof Rows.Query query && badRecords == null && setting.isInOwnClickHouse()) {
+        if (rows instanceof Rows.Query && badRecords == null && setting.isInOwnClickHouse()) {
             landing = null;
-            from = "(" + Landing.renaming(columns, query.added()) + ")";
         } else {
             landing = new Landing(setting, rows, columns, limit);
-            from = landing.table();
         }
         if (rows instanceof Rows.Query query) {
             options.putAll(query.options());
@@ -104,15 +114,19 @@ final class Attempt {
         }
     }
 
-    void land() {
+    /** @param mindsOrder whether the rows must be written in the order of their records */
+    void land(boolean mindsOrder) {
         if (landing != null) {
-            landing.fill(care, badRecords);
+            inOrder = mindsOrder;
+            isStraight = care == Care.HASTY && !inOrder && setting.sql().readsEachRecordOnce();
+            landing.fill(care, isStraight, badRecords);
+            options.putAll(landing.options());
+            options.putAll(isStraight ? EVERY_RECORD : Map.of());
         }
     }
 
     /** Hands over the bad records, so that {@link #query} gives only rows that fit. A quick attempt has none. */
     void sortOut(Mapping mapping, Target target) {
-        inOrder = target.mindsOrder() && landing != null;
         options.put("max_threads", inOrder ? "1" : setting.spec().parallelism().toString());
         options.put(
                 "max_insert_threads",
@@ -128,8 +142,10 @@ final class Attempt {
     }
 
     String query() {
-        var good = badRecords == null ? "1" : good(culprits.keySet());
-        return over("%s WHERE %s%s".formatted(from, good, inOrder ? " ORDER BY " + Landing.ROW : ""));
+        var good = isStraight
+                ? "NOT throwIf(%s)".formatted(Check.anyFails(checks))
+                : badRecords == null ? "1" : good(culprits.keySet());
+        return over("%s WHERE %s%s".formatted(from(), good, inOrder ? " ORDER BY " + Landing.ROW : ""));
     }
 
     /** The SQL's result for the rows that leave the source. */
@@ -145,22 +161,39 @@ final class Attempt {
     /**
      * For after the query has run.
      *
+     * @param read how many rows it read, of all tables
      * @return how many records were read
      */
-    long confirm() {
+    long confirm(long read) {
+        if (landing != null && isStraight) {
+            requireAllHeld(landing, landing.held());
+            // A filter that is always false spares ClickHouse the reading.
+            return Math.max(read, landing.records());
+        }
         var unchecked = badRecords == null ? Check.anyFails(checks) : Fit.NEVER;
         var counts = setting.scratch()
-                .rows("SELECT count(), countIf(%s) FROM %s".formatted(unchecked, from), options)
+                .rows("SELECT count(), countIf(%s) FROM %s".formatted(unchecked, from()), options)
                 .getFirst();
         if (counts.get(1).asLong() > 0) {
             throw Faults.suspicion();
         }
-        if (landing != null && counts.get(0).asLong() != landing.landed()) {
+        if (landing == null) {
+            return counts.get(0).asLong();
+        }
+        requireAllHeld(landing, counts.get(0).asLong());
+        return landing.records();
+    }
+
+    private static void requireAllHeld(Landing landing, long held) {
+        if (held != landing.landed()) {
             throw new TarnException(
                     ErrorCode.CLICKHOUSE_ERROR,
                     "ClickHouse lost rows that it held in memory for this run. It has started again, or the connection reaches more than one server.");
         }
-        return landing == null ? counts.get(0).asLong() : landing.records();
+    }
+
+    private String from() {
+        return landing == null ? "(" + Landing.renaming(columns, ((Rows.Query) rows).added()) + ")" : landing.from();
     }
 
     private List<SourceColumn> textColumns(Rows.Text text, Map<String, ColumnType> inferred, @Nullable Target target) {
@@ -172,7 +205,7 @@ final class Attempt {
 
     private List<Column> result() {
         try {
-            return setting.scratch().describe(over(from), options);
+            return setting.scratch().describe(over(from()), options);
         } catch (TarnException failure) {
             if (failure.code() != ErrorCode.UNKNOWN_COLUMN || !(rows instanceof Rows.Text)) {
                 throw new TarnException(failure.code(), Faults.brief(failure), failure);
@@ -234,7 +267,7 @@ final class Attempt {
                     .formatted(
                             Landing.ROW,
                             Check.firstReason(checks),
-                            from,
+                            from(),
                             start,
                             Check.anyFails(checks),
                             TRACED_AT_ONCE);
@@ -249,11 +282,16 @@ final class Attempt {
 
     /** The SQL hides which record a row came from, so it is run on ever fewer. */
     private void findCulprits(Landing landing, Mapping mapping, Consumer<Letter> badRecords) {
+        // Such a conversion, as to JSON, fails by itself.
+        var unchecked = mapping.pairs().stream()
+                .filter(pair -> pair.fit().misfit().equals(Fit.NEVER))
+                .map(pair -> ", " + pair.fit().value())
+                .collect(joining());
         BiFunction<Long, Long, Optional<String>> test = (start, end) -> {
             var some = "%s WHERE %s >= %d AND %2$s < %d AND %s"
-                    .formatted(from, Landing.ROW, landing.rowNumber(start), landing.rowNumber(end), good(Set.of()));
-            var query = "SELECT toValidUTF8(max(%s)), sum(ignore(*)) FROM (%s)"
-                    .formatted(Check.firstReason(mapping.checks()), over(some));
+                    .formatted(from(), Landing.ROW, landing.rowNumber(start), landing.rowNumber(end), good(Set.of()));
+            var query = "SELECT toValidUTF8(max(%s)), sum(ignore(*%s)) FROM (%s)"
+                    .formatted(Check.firstReason(mapping.checks()), unchecked, over(some));
             return Optional.of(setting.scratch()
                             .rows(query, options)
                             .getFirst()

@@ -2,6 +2,7 @@ package io.tarn.query.load.run;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
 
 import io.tarn.common.json.Json;
 import io.tarn.common.problem.ErrorCode;
@@ -12,13 +13,16 @@ import io.tarn.query.load.feed.Parallel;
 import io.tarn.query.load.feed.Rows;
 import io.tarn.query.load.text.Layout;
 import io.tarn.query.load.text.RecordSink;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.Objects;
 import java.util.SortedMap;
+import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
+import java.util.function.IntConsumer;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -31,15 +35,20 @@ final class Landing {
     static final String ROW = "_tarn_row";
 
     private static final int PART_BITS = 40;
+    private static final int MOST_IN_PLACE = 250;
+    private static final Map<String, String> IN_ORDER =
+            Map.of("input_format_parquet_preserve_order", "1", "max_threads", "1");
 
     private final Setting setting;
     private final Rows rows;
     private final List<SourceColumn> columns;
-    private final String table;
+    private final List<? extends Rows.Piece> pieces;
     private final long limit;
     private final long[] rowsByPart;
     private final LongAdder records = new LongAdder();
     private final LongAdder landed = new LongAdder();
+    private @Nullable String table;
+    private @Nullable Fetch inPlace;
 
     /** @param limit of the records that are read of each part */
     Landing(Setting setting, Rows rows, List<SourceColumn> columns, long limit) {
@@ -47,19 +56,12 @@ final class Landing {
         this.rows = rows;
         this.columns = columns;
         this.limit = limit;
-        table = setting.scratch()
-                .table(
-                        Stream.concat(
-                                        Stream.of(new Column(ROW, "UInt64")),
-                                        columns.stream().map(SourceColumn::landed))
-                                .toList(),
-                        rows.bytes());
-        rowsByPart = new long
-                [switch (rows) {
-                    case Rows.Text text -> text.parts().size();
-                    case Rows.Parquet parquet -> parquet.files().size();
-                    case Rows.Query _ -> 1;
-                }];
+        pieces = switch (rows) {
+            case Rows.Text text -> text.parts();
+            case Rows.Parquet parquet -> parquet.files();
+            case Rows.Query _ -> List.of(new Rows.Piece() {});
+        };
+        rowsByPart = new long[pieces.size()];
     }
 
     /** The query, under the names that its columns land with. */
@@ -73,8 +75,25 @@ final class Landing {
                         query);
     }
 
-    String table() {
-        return table;
+    /** What follows FROM. Before it is filled, it has only the columns. */
+    String from() {
+        if (inPlace == null) {
+            return table == null ? "null(%s)".formatted(Quote.text(Scratch.declarations(all()))) : table;
+        }
+        return "(%s%s)"
+                .formatted(
+                        inPlace.query(),
+                        table == null ? "" : " UNION ALL SELECT * EXCEPT %s FROM %s".formatted(ROW, table));
+    }
+
+    /** For a query of {@link #from}. */
+    Map<String, String> options() {
+        return inPlace == null ? Map.of() : inPlace.options();
+    }
+
+    /** How many rows its table holds now. */
+    long held() {
+        return table == null ? 0 : setting.scratch().count("SELECT 1 FROM " + table, Map.of());
     }
 
     /** Bad ones included. */
@@ -101,17 +120,34 @@ final class Landing {
         return firstRow(part) + left;
     }
 
-    /** @param badRecords null to fail at the first */
-    void fill(Care care, @Nullable Consumer<Letter> badRecords) {
-        Parallel.forEach(
-                rowsByPart.length, setting.scratch().mostAtOnce(setting.spec().parallelism()), part -> {
-                    switch (rows) {
-                        case Rows.Text text -> fill(part, text.parts().get(part), care, badRecords);
-                        case Rows.Parquet parquet ->
-                            note(part, fill(part, parquet.files().get(part)));
-                        case Rows.Query query -> note(part, fill(query));
-                    }
-                });
+    /**
+     * @param mayLeaveInPlace whether the rows are read only once, and need no numbers. Then objects with links do not land.
+     * @param badRecords null to fail at the first
+     */
+    void fill(Care care, boolean mayLeaveInPlace, @Nullable Consumer<Letter> badRecords) {
+        var links = new ConcurrentSkipListMap<Integer, Rows.Link>();
+        if (care == Care.HASTY) {
+            forEachPart(part -> pieces.get(part).link().ifPresent(link -> links.put(part, link)));
+        }
+        var left = links.entrySet().stream()
+                .filter(link -> mayLeaveInPlace
+                        && Objects.equals(
+                                link.getValue().layout(),
+                                links.firstEntry().getValue().layout()))
+                .limit(MOST_IN_PLACE)
+                .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
+        if (!left.isEmpty()) {
+            inPlace = Fetch.of(setting, columns, List.copyOf(left.values()));
+        }
+        if (left.size() < pieces.size()) {
+            var into = setting.scratch().table(all(), rows.bytes());
+            table = into;
+            forEachPart(part -> {
+                if (!left.containsKey(part)) {
+                    fill(into, part, links.get(part), badRecords);
+                }
+            });
+        }
     }
 
     /** @param reasons by row number */
@@ -130,13 +166,38 @@ final class Landing {
         }
     }
 
-    private void fill(int part, Rows.Part text, Care care, @Nullable Consumer<Letter> badRecords) {
-        var chunks = new Chunks(setting, table, columns, firstRow(part), rowsByPart.length == 1, badRecords);
-        var link = care == Care.HASTY ? text.link() : Optional.<Rows.Link>empty();
-        if (link.isPresent()) {
-            note(part, chunks.fetch(link.get()));
+    private List<Column> all() {
+        return Stream.concat(
+                        Stream.of(new Column(ROW, "UInt64")), columns.stream().map(SourceColumn::landed))
+                .toList();
+    }
+
+    private void forEachPart(IntConsumer task) {
+        Parallel.forEach(
+                pieces.size(), setting.scratch().mostAtOnce(setting.spec().parallelism()), task);
+    }
+
+    private void fill(String into, int part, Rows.@Nullable Link link, @Nullable Consumer<Letter> badRecords) {
+        if (link != null) {
+            var fetch = Fetch.of(setting, columns, List.of(link));
+            var options = new HashMap<>(fetch.options());
+            options.putAll(IN_ORDER);
+            note(part, setting.scratch().execute("INSERT INTO " + into + " " + numbered(part, fetch.query()), options));
             return;
         }
+        switch (rows) {
+            case Rows.Text text -> fill(into, part, text.parts().get(part), badRecords);
+            case Rows.Parquet parquet ->
+                note(part, fill(into, part, parquet.files().get(part)));
+            case Rows.Query query -> {
+                var first = numbered(part, renaming(columns, query.added()) + " LIMIT " + limit);
+                note(part, setting.scratch().copy(setting.tools().own(), first, query.options(), into));
+            }
+        }
+    }
+
+    private void fill(String into, int part, Rows.Part text, @Nullable Consumer<Letter> badRecords) {
+        var chunks = new Chunks(setting, into, columns, firstRow(part), rowsByPart.length == 1, badRecords);
         var screen = new Screen(chunks, badRecords, limit);
         text.readTo(screen);
         chunks.flush();
@@ -145,31 +206,17 @@ final class Landing {
         records.add(screen.seen());
     }
 
-    private long fill(int part, Rows.ParquetFile file) {
-        var structure = columns.stream()
-                .map(column ->
-                        Quote.name(column.field()) + " " + column.landed().type())
-                .collect(joining(", "));
+    private long fill(String into, int part, Rows.ParquetFile file) {
+        var input = "SELECT * FROM input(%s)".formatted(Quote.text(SourceColumn.structure(columns)));
+        var options = new HashMap<>(IN_ORDER);
+        options.put("input_format_parquet_allow_missing_columns", "0");
         try {
             return setting.scratch()
                     .insert(
-                            "INSERT INTO %s SELECT * FROM (SELECT %d + rowNumberInAllBlocks() AS %s, * FROM input(%s)) WHERE %s - %d < %d FORMAT Parquet"
-                                    .formatted(
-                                            table,
-                                            firstRow(part),
-                                            ROW,
-                                            Quote.text(structure),
-                                            ROW,
-                                            firstRow(part),
-                                            limit),
-                            Map.of(
-                                    "input_format_parquet_preserve_order",
-                                    "1",
-                                    "input_format_parquet_allow_missing_columns",
-                                    "0",
-                                    "max_threads",
-                                    "1"),
-                            file.content());
+                            "INSERT INTO %s SELECT * FROM (%s) WHERE %s - %d < %d FORMAT Parquet"
+                                    .formatted(into, numbered(part, input), ROW, firstRow(part), limit),
+                            options,
+                            file);
         } catch (TarnException failure) {
             throw Faults.mayBeOfRecords(failure)
                     ? new TarnException(ErrorCode.BAD_OBJECT, file.url() + " cannot be read: " + failure.detail())
@@ -177,10 +224,8 @@ final class Landing {
         }
     }
 
-    private long fill(Rows.Query query) {
-        var numbered = "SELECT rowNumberInAllBlocks() AS %s, * FROM (%s LIMIT %d)"
-                .formatted(ROW, renaming(columns, query.added()), limit);
-        return setting.scratch().copy(setting.tools().own(), numbered, query.options(), table);
+    private static String numbered(int part, String query) {
+        return "SELECT %d + rowNumberInAllBlocks() AS %s, * FROM (%s)".formatted(firstRow(part), ROW, query);
     }
 
     private void note(int part, long count) {
@@ -199,7 +244,7 @@ final class Landing {
                                 column.landed().name()))
                 .collect(joining(", ',', ", "concat('{', ", ", '}')"));
         var query = "SELECT %1$s, hex(%2$s) FROM %3$s WHERE %1$s IN %4$s ORDER BY %1$s"
-                .formatted(ROW, asJson, table, reasons.keySet());
+                .formatted(ROW, asJson, from(), reasons.keySet());
         for (var row : setting.scratch().rows(query, Map.of("date_time_output_format", "iso"))) {
             long number = row.get(0).asLong();
             int part = (int) (number >> PART_BITS);

@@ -17,6 +17,7 @@ import java.util.LinkedHashSet;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.IntPredicate;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -80,6 +81,19 @@ final class LoadSql {
 
     boolean keepsEveryRow() {
         return keepsEveryRow;
+    }
+
+    /** Whether it reads all of the source once, and nothing else. It may say no where that is so. */
+    boolean readsEachRecordOnce() {
+        if (has("LIMIT", "FETCH", "TOP")
+                || where(index -> tokens.isKeyword(index, "SELECT", "FROM")).count() != 2) {
+            return false;
+        }
+        int from = where(index -> tokens.isKeyword(index, "FROM")).sum();
+        int next = from + (tokens.get(from + 2).is("AS") ? 4 : 2);
+        return tokens.get(from + 1).value().equals(SOURCE)
+                && (next == tokens.size() || tokens.get(next).is("WHERE", "GROUP", "ORDER", "ARRAY", "LEFT"))
+                && where(this::mayNameTable).findAny().isEmpty();
     }
 
     boolean calculatesWith(String field) {
@@ -147,8 +161,20 @@ final class LoadSql {
                 .anyMatch(item -> item.matches(forms));
     }
 
+    private boolean mayNameTable(int index) {
+        return tokens.isKeyword(index, "JOIN")
+                ? !tokens.get(index - 1).is("ARRAY")
+                : tokens.isKeyword(index, "IN")
+                        && tokens.get(index + (tokens.get(index + 1).is("(") ? 2 : 1))
+                                .isName();
+    }
+
     private boolean has(String... words) {
-        return IntStream.range(0, tokens.size()).anyMatch(index -> tokens.isKeyword(index, words));
+        return where(index -> tokens.isKeyword(index, words)).findAny().isPresent();
+    }
+
+    private IntStream where(IntPredicate place) {
+        return IntStream.range(0, tokens.size()).filter(place);
     }
 
     /** The places of the names that stand alone between SELECT and FROM. */

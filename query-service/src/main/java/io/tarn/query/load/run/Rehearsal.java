@@ -62,7 +62,7 @@ public final class Rehearsal implements AutoCloseable {
                 new Attempt(setting, rows, types, existing, Care.CAREFUL, letter -> bad.add(letter.shown()), RECORDS);
         var source = source(rows, types);
         if (limit > 0) {
-            attempt.land();
+            attempt.land(false);
         }
         if (source.isEmpty()) {
             return new Preview(List.of(), List.of(), List.of(), bad, null);

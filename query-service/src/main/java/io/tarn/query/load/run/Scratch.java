@@ -9,6 +9,9 @@ import io.tarn.query.clickhouse.Output;
 import io.tarn.query.clickhouse.Quote;
 import io.tarn.query.layer.Column;
 import io.tarn.query.load.feed.Delivery;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -45,6 +48,8 @@ public final class Scratch {
     private final Map<String, String> copies = new HashMap<>();
     private final Set<String> copiesInUse = new HashSet<>();
     private boolean hasDatabase;
+
+    record Counts(long read, long written) {}
 
     private Scratch(ClickHouse clickHouse, String database, String prefix, @Nullable String session) {
         this.clickHouse = clickHouse;
@@ -91,7 +96,7 @@ public final class Scratch {
         if (session == null && bytes > 2 * Delivery.USUAL_BYTES) {
             return Quote.name(lasting(columns));
         }
-        var definition = declarations(columns) + " ENGINE = Memory";
+        var definition = "(%s) ENGINE = Memory".formatted(declarations(columns));
         if (session == null) {
             return Quote.name(create(definition));
         }
@@ -102,7 +107,8 @@ public final class Scratch {
     }
 
     TableName lasting(List<Column> columns) {
-        return create(declarations(columns) + " ENGINE = MergeTree ORDER BY tuple() SETTINGS " + UNMERGED);
+        return create(
+                "(%s) ENGINE = MergeTree ORDER BY tuple() SETTINGS %s".formatted(declarations(columns), UNMERGED));
     }
 
     /** @param definition all that follows the name */
@@ -159,6 +165,16 @@ public final class Scratch {
         return clickHouse.execute(statement, with(options));
     }
 
+    /** For an INSERT ... SELECT. */
+    Counts executeCounting(String statement, Map<String, String> options) {
+        try (var reply = clickHouse.open(statement, with(options))) {
+            reply.transferTo(OutputStream.nullOutputStream());
+            return new Counts(reply.readRows(), reply.writtenRows());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
     List<JsonNode> rows(String query, Map<String, String> options) {
         return clickHouse.rows(query, with(options));
     }
@@ -208,8 +224,8 @@ public final class Scratch {
         return all;
     }
 
-    private static String declarations(List<Column> columns) {
-        return columns.stream().map(Column::declaration).collect(joining(", ", "(", ")"));
+    static String declarations(List<Column> columns) {
+        return columns.stream().map(Column::declaration).collect(joining(", "));
     }
 
     private static String prefix(String loadId) {

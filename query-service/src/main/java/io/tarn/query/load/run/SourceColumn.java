@@ -1,5 +1,7 @@
 package io.tarn.query.load.run;
 
+import static java.util.stream.Collectors.joining;
+
 import io.tarn.query.layer.Column;
 import io.tarn.query.load.type.ColumnType;
 import io.tarn.query.load.type.ColumnType.Scalar;
@@ -71,6 +73,13 @@ record SourceColumn(String name, String field, Column landed, ColumnType type, F
             }
         }
         return columns;
+    }
+
+    /** The fields with the types that they land in, as a table function takes them. */
+    static String structure(List<SourceColumn> columns) {
+        return columns.stream()
+                .map(column -> new Column(column.field(), column.landed().type()).declaration())
+                .collect(joining(", "));
     }
 
     /** What the SQL only passes on stays text until it meets its column, so no guess at its type can change it. */

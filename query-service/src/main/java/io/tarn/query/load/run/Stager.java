@@ -24,14 +24,15 @@ import org.jspecify.annotations.Nullable;
  * something is wrong. Then it looks at every record, for fields and types that are new and for the bad ones.
  */
 public final class Stager {
+    private static final int RUNS_WITHOUT_HASTE = 20;
+
     private final Setting setting;
     private final @Nullable DeadLetters deadLetters;
     private final Consumer<String> news;
     private boolean hasJustCreatedTarget;
-    private boolean hasEarlierRows;
 
-    /** False once good records have failed a hasty attempt, as later ones are then likely to. */
-    private boolean mayHasten = true;
+    /** After good records have failed a hasty attempt, the next ones are likely to. */
+    private int runsWithoutHaste;
 
     /** @param types those inferred for a text's fields */
     public record Staged(
@@ -50,14 +51,7 @@ public final class Stager {
         this.news = news;
     }
 
-    /** @param earlierRows how many the load has written so far */
-    public Staged stage(
-            Rows rows,
-            Map<String, ColumnType> known,
-            Window window,
-            DeadLetters.@Nullable Retry retry,
-            long earlierRows) {
-        hasEarlierRows = earlierRows > 0;
+    public Staged stage(Rows rows, Map<String, ColumnType> known, Window window, DeadLetters.@Nullable Retry retry) {
         hasJustCreatedTarget = false;
         var first = rows instanceof Rows.Text text
                         && known.isEmpty()
@@ -65,12 +59,13 @@ public final class Stager {
                 ? Inference.bySample(text, setting.sql())
                 : known;
         if (retry == null) {
-            var hasty = mayHasten && rows instanceof Rows.Text
+            var hasty = runsWithoutHaste == 0 && !(rows instanceof Rows.Query)
                     ? hopefully(rows, first, window, Care.HASTY)
                     : Optional.<Staged>empty();
             var quick = hasty.or(() -> hopefully(rows, first, window, Care.QUICK));
             if (quick.isPresent()) {
-                mayHasten = hasty.isPresent();
+                runsWithoutHaste =
+                        hasty.isPresent() ? 0 : runsWithoutHaste == 0 ? RUNS_WITHOUT_HASTE : runsWithoutHaste - 1;
                 return quick.get();
             }
         }
@@ -91,7 +86,8 @@ public final class Stager {
         try {
             return Optional.of(setting.reading(() -> attempt(rows, types, window, care, null)));
         } catch (TarnException failure) {
-            if (!Faults.mayBeOfRecords(failure)) {
+            // A hasty attempt's failure may quote signed headers. If it is no matter of haste, it comes again.
+            if (care != Care.HASTY && !Faults.mayBeOfRecords(failure)) {
                 throw failure;
             }
             setting.scratch().endRun();
@@ -102,12 +98,6 @@ public final class Stager {
     private Staged attempt(
             Rows rows, Map<String, ColumnType> types, Window window, Care care, DeadLetters.@Nullable Retry retry) {
         var existing = setting.target();
-        if (existing == null && hasEarlierRows) {
-            throw new TarnException(
-                    ErrorCode.POSITION_LOST,
-                    "the table %s is gone, with the rows that this load wrote. Reset the load (`tarn reset`, or POST /loads/NAME/reset) to fill it anew, or create the table yourself to go on without them."
-                            .formatted(setting.table()));
-        }
         if (!setting.scratch().findDatabase()) {
             setting.scratch()
                     .clickHouse()
@@ -125,7 +115,7 @@ public final class Stager {
                 new Attempt(setting, rows, types, existing, care, requireNonNullElse(mailbox, stop), Long.MAX_VALUE);
         var stages = new Stages(setting.scratch());
 
-        var written = new Written(0, 0);
+        var written = new Written(0, 0, 0);
         if (!(rows instanceof Rows.Text text
                 && types.isEmpty()
                 && text.types().isEmpty()
@@ -133,16 +123,16 @@ public final class Stager {
             written = write(attempt, rows, existing, window, stages);
         } else if (care == Care.CAREFUL) {
             // No record has a field, so there is nothing for the SQL to read.
-            attempt.land();
+            attempt.land(false);
         } else {
             throw Faults.suspicion();
         }
-        long records = attempt.confirm();
+        long records = attempt.confirm(written.read());
         long bad = mailbox == null ? 0 : mailbox.stage(stages, retry);
         return new Staged(stages.handovers(), records, written.rows(), written.deleted(), bad, types);
     }
 
-    private record Written(long rows, long deleted) {}
+    private record Written(long read, long rows, long deleted) {}
 
     private Written write(Attempt attempt, Rows rows, @Nullable Target existing, Window window, Stages stages) {
         var result = attempt.plan(window);
@@ -151,16 +141,17 @@ public final class Stager {
         }
         var target = setting.spec().into().create() ? fitted(existing, result) : requireNonNull(existing);
         var mapping = Mapping.of(result, target, setting.spec());
-        attempt.land();
+        attempt.land(target.mindsOrder());
         attempt.sortOut(mapping, target);
         var stage = stages.write(target, mapping.columns(), mapping.select(attempt.query()), attempt.options());
         if (!(rows instanceof Rows.Query query)) {
-            return new Written(stage.rows(), 0);
+            return new Written(stage.read(), stage.rows(), 0);
         }
         var removals = new Removals(setting, target, mapping, query.key(), attempt);
         var found = removals.find(query, attempt, stage.table());
         found.ifPresent(leaving -> stages.removeFirst(stage, leaving.removal()));
-        return new Written(stage.rows(), found.map(Removals.Found::rows).orElse(0L));
+        return new Written(
+                stage.read(), stage.rows(), found.map(Removals.Found::rows).orElse(0L));
     }
 
     /** Otherwise the rows that do not change would keep their values under the old name. */

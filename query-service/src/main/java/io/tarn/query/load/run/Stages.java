@@ -22,7 +22,7 @@ final class Stages {
     private final List<Handover> handovers = new ArrayList<>();
 
     /** @param handover its place among them; negative if the table keeps no rows */
-    record Stage(TableName table, long rows, int handover) {}
+    record Stage(TableName table, long read, long rows, int handover) {}
 
     Stages(Scratch scratch) {
         this.scratch = scratch;
@@ -51,13 +51,14 @@ final class Stages {
         if (!target.views().isEmpty()) {
             writing.put("optimize_on_insert", "0");
         }
-        long rows = scratch.execute(insert(stage, columns, select), writing);
-        var written = new Stage(stage, rows, target.way() == Target.Way.NONE ? -1 : handovers.size());
+        var counts = scratch.executeCounting(insert(stage, columns, select), writing);
+        var written = new Stage(
+                stage, counts.read(), counts.written(), target.way() == Target.Way.NONE ? -1 : handovers.size());
         if (target.way() != Target.Way.NONE) {
             handovers.add(new Handover(
                     stage, target.name(), target.way() == Target.Way.MOVE, lastBlock(target.name()), null));
         }
-        if (target.way() != Target.Way.INSERT && rows > 0) {
+        if (target.way() != Target.Way.INSERT && written.rows() > 0) {
             target.views().forEach(view -> feed(view, target.name(), stage, depth + 1));
         }
         return written;

@@ -78,7 +78,7 @@ public record Target(
         return find(clickHouse, name).orElseThrow(() -> missing(name));
     }
 
-    static TarnException missing(TableName name) {
+    public static TarnException missing(TableName name) {
         return new TarnException(
                 ErrorCode.UNKNOWN_TABLE,
                 "ClickHouse has no table %s. Create it, or set 'into.create' to true.".formatted(name));

@@ -36,6 +36,9 @@ public final class BucketFeed implements Feed {
     private static final int MOST_DESCRIBED = 200;
     private static final long PART_BYTES = 4 << 20;
 
+    /** Large objects seldom land, and wait on disk if they do. */
+    private static final long RUN_BYTES = 4 * Delivery.USUAL_BYTES;
+
     /** As Spark and Hadoop leave beside their output: _SUCCESS, _temporary/ and .crc files. */
     private static final Pattern HIDDEN = Pattern.compile("(?s)(.*/)?[_.].*");
 
@@ -119,7 +122,7 @@ public final class BucketFeed implements Feed {
     public Optional<Rows> sample() {
         var first = new ArrayList<S3Object>();
         list(page -> {
-            page.stream().limit(MOST_IN_SAMPLE).forEach(first::add);
+            page.stream().limit(isParquet() ? 1 : MOST_IN_SAMPLE).forEach(first::add);
             return first.isEmpty();
         });
         return first.isEmpty()
@@ -153,11 +156,14 @@ public final class BucketFeed implements Feed {
         }
     }
 
+    private boolean isParquet() {
+        return spec.from().format() == LoadSource.Format.PARQUET;
+    }
+
     private Delivery delivery(List<S3Object> waiting) {
-        boolean parquet = spec.from().format() == LoadSource.Format.PARQUET;
-        var objects = leading(waiting, parquet ? MOST_DESCRIBED : MOST_IN_RUN, Delivery.USUAL_BYTES);
+        var objects = leading(waiting, isParquet() ? MOST_DESCRIBED : MOST_IN_RUN, RUN_BYTES);
         Rows rows;
-        if (parquet) {
+        if (isParquet()) {
             var columns = parquetColumns(objects);
             objects = objects.subList(0, (int)
                     columns.stream().takeWhile(columns.getFirst()::equals).count());

@@ -9,6 +9,7 @@ import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
 import io.tarn.common.warehouse.S3Storage;
 import io.tarn.query.load.feed.Rows;
+import io.tarn.query.load.text.Layout;
 import java.io.InputStream;
 import java.net.URI;
 import java.util.Comparator;
@@ -18,6 +19,7 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
 import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
 import software.amazon.awssdk.auth.credentials.DefaultCredentialsProvider;
@@ -112,17 +114,17 @@ public final class Store implements AutoCloseable {
     }
 
     /** Fails if the object has changed since it was listed. */
-    InputStream open(S3Path path, S3Object object, long skippedBytes) {
+    InputStream open(S3Path path, S3Object object, long from, long to) {
         return asking(
                 path.url(object.key()),
                 () -> client.getObject(request -> request.bucket(path.bucket())
                         .key(object.key())
                         .ifMatch(object.eTag())
-                        .range(skippedBytes == 0 ? null : "bytes=" + skippedBytes + "-")));
+                        .range(to - from == object.size() ? null : "bytes=" + from + "-" + (to - 1))));
     }
 
     /** The signature goes in headers, which ClickHouse hides in its logs. It would show a signed URL. */
-    Rows.Link link(S3Path path, S3Object object) {
+    Rows.Link link(S3Path path, S3Object object, @Nullable Layout layout) {
         var url = URI.create(client.utilities()
                 .getUrl(request -> request.bucket(path.bucket()).key(object.key()))
                 .toString());
@@ -140,7 +142,7 @@ public final class Store implements AutoCloseable {
         var headers = new TreeMap<String, String>();
         signed.request().forEachHeader((name, values) -> headers.put(name, values.getFirst()));
         headers.remove("Host");
-        return new Rows.Link(url, headers);
+        return new Rows.Link(url, headers, layout);
     }
 
     @Override

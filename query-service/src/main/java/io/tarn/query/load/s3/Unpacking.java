@@ -1,6 +1,7 @@
 package io.tarn.query.load.s3;
 
 import java.io.BufferedInputStream;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Set;
@@ -38,6 +39,10 @@ final class Unpacking {
                 ? new CompressorStreamFactory(true, MOST_MEMORY_KIB)
                         .createCompressorInputStream(method, new BufferedInputStream(in, BUFFER))
                 : in;
+    }
+
+    static boolean isPacked(byte[] start) {
+        return !method(new ByteArrayInputStream(start)).isEmpty();
     }
 
     /** A guess, which only sizes runs. */

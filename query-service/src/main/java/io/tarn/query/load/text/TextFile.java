@@ -1,10 +1,12 @@
 package io.tarn.query.load.text;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import io.tarn.common.definition.LoadSource;
 import io.tarn.query.load.text.Layout.Syntax;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
@@ -16,6 +18,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import org.apache.commons.io.ByteOrderMark;
 import org.apache.commons.io.input.BOMInputStream;
@@ -41,6 +44,29 @@ public final class TextFile {
             new TextFile(from, new Lines(asUtf8(content, from.encoding()))).readTo(sink, url + ", line ");
         } catch (CharacterCodingException e) {
             throw new IOException("it is not text in the encoding that 'from.encoding' or its first bytes name", e);
+        }
+    }
+
+    /**
+     * The layout of CSV or TSV in UTF-8 whose rows start on the first line, or right under a header there.
+     *
+     * @param start the file's first bytes
+     */
+    public static Optional<Layout> plainLayout(byte[] start, LoadSource from) {
+        boolean hasHeader = !Boolean.FALSE.equals(from.header());
+        var text = new String(start, ISO_8859_1);
+        // ClickHouse skips a byte order mark only before a header.
+        if (text.contains("\0") || !text.contains("\n") || (!hasHeader && start[0] < 0)) {
+            return Optional.empty();
+        }
+        try {
+            var file = new TextFile(from, new Lines(asUtf8(new ByteArrayInputStream(start), null)));
+            var layout = file.layout();
+            return layout != null && file.lines.advance(layout) && file.lines.number() == (hasHeader ? 2 : 1)
+                    ? Optional.of(layout)
+                    : Optional.empty();
+        } catch (IOException _) {
+            return Optional.empty();
         }
     }
 

@@ -48,7 +48,7 @@ public record Fit(String value, String misfit) {
         var text = "ifNull(toString(%s), '')".formatted(expression);
         var hint = type.matches(".*DateTime(64)?\\((\\d, )?'(?!UTC').*")
                 ? ". If that zone's clocks skip this time, give it with its offset from UTC"
-                : "";
+                : type.matches("(?s).*(Map|Tuple)\\(.*") ? ", or has a key twice" : "";
         return "multiIf(isNull(%s), %s, NOT isValidUTF8(%s), %s, concat('the value \\'', leftUTF8(%s, %d), %s))"
                 .formatted(
                         expression,
@@ -104,9 +104,9 @@ public record Fit(String value, String misfit) {
                     isParsing && to.is("String") ? "ifNull(NOT isValidUTF8(%s), 0)".formatted(x) : NEVER,
                     mayBeNull && !to.nullable() && nulls == Nulls.KEEP ? "isNull(" + x + ")" : NEVER));
             return new Fit(
-                    to.nullable() && nulls == Nulls.KEEP
-                            ? converted
-                            : "ifNull(%s, defaultValueOfTypeName(%s))".formatted(converted, Quote.text(to.bare())),
+                    nulls == Nulls.DEFAULTS
+                            ? "ifNull(%s, defaultValueOfTypeName(%s))".formatted(converted, Quote.text(to.bare()))
+                            : to.nullable() ? converted : "assumeNotNull(" + converted + ")",
                     misfit);
         }
 
@@ -125,7 +125,10 @@ public record Fit(String value, String misfit) {
             var values = array("mapValues(" + x + ")", from.value(), to.value());
             return new Fit(
                     "mapFromArrays(%s, %s)".formatted(keys.value(), values.value()),
-                    any(Stream.of(keys.misfit(), values.misfit())));
+                    any(Stream.of(
+                            keys.misfit(),
+                            values.misfit(),
+                            isParsing || !from.key().equals(to.key()) ? repeats(keys.value()) : NEVER)));
         }
 
         private Fit tuple(String x, TupleOf from, TupleOf to) {
@@ -175,7 +178,15 @@ public record Fit(String value, String misfit) {
                     || (to instanceof TupleOf tuple && !tuple.names().isEmpty());
             var inner = fit("JSONExtract(%s, %s)".formatted(json, Quote.text(level.sql())), level, to);
             var otherKind = "(%1$s != '' AND JSONType(%1$s) != '%2$s')".formatted(json, object ? "Object" : "Array");
-            return new Fit(inner.value(), any(Stream.of(otherKind, inner.misfit())));
+            return new Fit(
+                    inner.value(),
+                    any(Stream.of(
+                            otherKind, object ? repeats("JSONExtractKeys(" + json + ")") : NEVER, inner.misfit())));
+        }
+
+        /** A look-up would find only the first value of such a key. */
+        private static String repeats(String keys) {
+            return "length(arrayDistinct(%1$s)) != length(%1$s)".formatted(keys);
         }
 
         private static String element(String tuple, int index) {

@@ -32,7 +32,7 @@ final class Scalars {
             case "Decimal" -> decimal(text, to);
             case "Date" -> day(text, "1970-01-01", "2149-06-06");
             case "Date32" -> day(text, "1900-01-01", "2299-12-31");
-            case "DateTime" -> within(time(text, 0, zone(to, 0)), "1970-01-01", "2106-02-07");
+            case "DateTime" -> seconds(time(text, 0, zone(to, 0)));
             case "DateTime64" -> time(text, to.number(0), zone(to, 1));
             case "FixedString" -> "if(length(%1$s) <= %2$d, %1$s, NULL)".formatted(text, to.number(0));
             case "Enum" -> "if(%1$s IN (%2$s), %1$s, NULL)".formatted(text, labels(to));
@@ -79,9 +79,7 @@ final class Scalars {
 
     private static String instant(String x, Scalar from, Scalar to) {
         int digits = to.is("DateTime") ? 0 : to.number(0);
-        var inReach = to.is("DateTime")
-                ? within(x, "1970-01-01", "2106-02-07")
-                : digits > 6 ? within(x, "1678-01-01", "2262-01-01") : x;
+        var inReach = to.is("DateTime") ? seconds(x) : digits > 6 ? within(x, "1678-01-01", "2262-01-01") : x;
         return from.is("DateTime") || from.number(0) <= digits
                 ? inReach
                 : "if(toDateTime64(%1$s, %2$d) = %1$s, %3$s, NULL)".formatted(x, digits, inReach);
@@ -101,15 +99,24 @@ final class Scalars {
         var form = match(text, "%s(%s)?|\\d{9,10}%s".formatted(DAY, CLOCK.formatted(fraction), fraction));
         // Nanoseconds run out in these years.
         var reach = digits <= 6 ? "" : " AND left(%s, 4) BETWEEN '1678' AND '2261'".formatted(text);
+        var checked = "if(%s%s%s, %s, NULL)"
+                .formatted(form, reach, zone.equals("'UTC'") ? "" : " AND " + occurs(text, zone), text);
+        var quickly =
+                zone.equals("'UTC'") ? "if(%s, %s, %s)".formatted(isUsualTime(given, digits), given, checked) : checked;
         // With no digits, the result would be a DateTime, and clamped.
-        return "parseDateTime64BestEffortOrNull(if(%s%s%s, %s, NULL), %d, %s)"
-                .formatted(
-                        form,
-                        reach,
-                        zone.equals("'UTC'") ? "" : " AND " + occurs(text, zone),
-                        text,
-                        Math.max(1, digits),
-                        zone);
+        return "parseDateTime64BestEffortOrNull(%s, %d, %s)".formatted(quickly, Math.max(1, digits), zone);
+    }
+
+    /** A short cut for most times. ClickHouse compiles a pattern without alternatives, which is then four times as fast. */
+    private static String isUsualTime(String text, int digits) {
+        var form = "20\\d\\d-\\d\\d-\\d\\d[ T][012]\\d:[0-5]\\d:[0-5]\\d(\\.%s)?Z?"
+                .formatted(digits == 0 ? "0+" : "\\d{1,%d}".formatted(digits));
+        return "least(%s, position(%s, '-00') = 0, substring(%2$s, 12, 2) < '24')".formatted(match(text, form), text);
+    }
+
+    /** Within the range of a DateTime. */
+    private static String seconds(String time) {
+        return "accurateCastOrNull(toInt64(%s), 'UInt32')".formatted(time);
     }
 
     /** ClickHouse would shift a local time that the zone's clocks skip. Unix times and those with an offset are not local. */
