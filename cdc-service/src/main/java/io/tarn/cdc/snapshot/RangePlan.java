@@ -13,9 +13,11 @@ final class RangePlan {
 
     final TableRead read;
     private final Source source;
+    private final int threads;
     private @Nullable KeyRanges ranges;
 
-    RangePlan(Source source, TableRead read) {
+    RangePlan(Source source, TableRead read, int threads) {
+        this.threads = threads;
         this.source = source;
         this.read = read;
     }
@@ -44,10 +46,14 @@ final class RangePlan {
 
     private long chunkRows() {
         long bytesPerRow = Math.max(1, read.size.bytes() / Math.max(1, read.size.rows()));
-        // Each chunk becomes a part in ClickHouse, which merges small parts more often than large ones.
-        long most = read.projection.shape().mirror() == null
-                ? CHUNK_ROWS
-                : Math.clamp(read.size.rows() / 4, CHUNK_ROWS, 2 * CHUNK_ROWS);
+        long most = read.projection.shape().mirror() == null ? CHUNK_ROWS : rowsPerPart();
         return Math.clamp(CHUNK_BYTES / bytesPerRow, 1, most);
+    }
+
+    /** Each chunk becomes a part in ClickHouse, which merges small parts more often. Large ones must go round the threads evenly. */
+    private long rowsPerPart() {
+        long rowsPerThread = Math.ceilDiv(read.size.rows(), threads);
+        long rounds = Math.max(1, Math.ceilDiv(rowsPerThread, 2 * CHUNK_ROWS));
+        return Math.max(CHUNK_ROWS, Math.ceilDiv(rowsPerThread, rounds));
     }
 }
