@@ -9,6 +9,7 @@ import io.tarn.common.bus.Unit;
 import io.tarn.common.problem.TarnException;
 import io.tarn.common.wire.Decoder;
 import io.tarn.common.wire.Encoder;
+import io.tarn.common.wire.Packet;
 import io.vertx.core.CompositeFuture;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
@@ -62,7 +63,7 @@ final class Exchange {
         this.local = local;
         this.services = services;
         loop = vertx.getOrCreateContext();
-        events = vertx.eventBus();
+        events = vertx.eventBus().registerDefaultCodec(Packet.class, new Packet.Codec());
     }
 
     Future<Void> open() {
@@ -153,7 +154,7 @@ final class Exchange {
                         .ping(id));
     }
 
-    private void receive(Message<byte[]> message) {
+    private void receive(Message<Packet> message) {
         var rest = new Decoder(message.body());
         switch ((Frame) rest.next()) {
             case Frame.Call call -> serve(call, rest);

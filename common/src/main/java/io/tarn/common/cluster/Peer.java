@@ -7,6 +7,7 @@ import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
 import io.tarn.common.wire.Decoder;
 import io.tarn.common.wire.Encoder;
+import io.tarn.common.wire.Packet;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.eventbus.DeliveryOptions;
@@ -72,7 +73,7 @@ final class Peer {
         return since == null || since.plus(SLOW_PONG).isAfter(Instant.now());
     }
 
-    void call(Frame.Call call, byte[] bytes, Promise<Object> answer) {
+    void call(Frame.Call call, Packet bytes, Promise<Object> answer) {
         if (!offers(call.address())) {
             answer.fail(LocalNetwork.unserved(call.address()));
             return;
@@ -95,7 +96,7 @@ final class Peer {
             return;
         }
         pingedAt = now;
-        events.<byte[]>request(inbox(id), Encoder.encode(new Frame.Ping(from, List.copyOf(awaited.keySet()))), PING)
+        events.<Packet>request(inbox(id), Encoder.encode(new Frame.Ping(from, List.copyOf(awaited.keySet()))), PING)
                 .map(reply -> (Frame.Pong) new Decoder(reply.body()).next())
                 .onComplete(_ -> pingedAt = null)
                 .onSuccess(this::heard)

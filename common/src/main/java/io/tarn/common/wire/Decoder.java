@@ -17,8 +17,8 @@ public final class Decoder {
     private final ByteBuffer in;
     private final List<Shape> shapes = new ArrayList<>();
 
-    public Decoder(byte[] bytes) {
-        in = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
+    public Decoder(Packet packet) {
+        in = packet.bytes().duplicate().order(ByteOrder.LITTLE_ENDIAN);
     }
 
     public Object next() {

@@ -27,10 +27,10 @@ public final class Encoder {
     private Encoder() {}
 
     /** The values one after another, as {@link Decoder#next} gives them back. */
-    public static byte[] encode(Object... values) {
+    public static Packet encode(Object... values) {
         var encoder = new Encoder();
         Stream.of(values).forEach(encoder::write);
-        return encoder.out.toArray();
+        return encoder.out.toPacket();
     }
 
     /** Whether values of this type can be written, if their parts can. */

@@ -41,9 +41,7 @@ public final class Output {
         writeBytes(value.getBytes(UTF_8));
     }
 
-    byte[] toArray() {
-        var bytes = new byte[buffer.position()];
-        buffer.get(0, bytes);
-        return bytes;
+    Packet toPacket() {
+        return new Packet(buffer.flip());
     }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tarn.common.wire.Decoder;
 import io.tarn.common.wire.Encoder;
+import io.tarn.common.wire.Packet;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
 import java.time.Duration;
@@ -29,7 +30,8 @@ class PeerTest {
 
     @Test
     void aCallThatWasLostOnTheWayFailsWhileASlowOneGoesOn() {
-        vertx.eventBus().<byte[]>consumer(Directory.inbox("other"), message -> {
+        vertx.eventBus().registerDefaultCodec(Packet.class, new Packet.Codec());
+        vertx.eventBus().<Packet>consumer(Directory.inbox("other"), message -> {
             if (new Decoder(message.body()).next() instanceof Frame.Ping) {
                 message.reply(Encoder.encode(new Frame.Pong(Set.of(ADDRESS), Set.copyOf(lost))));
             }

@@ -78,7 +78,7 @@ class WireTest {
         var rows = new Change.Rows(
                 1, new Batch(List.of(numbers), null), Collections.nCopies(Batch.FULL_ROWS, Operation.UPSERT));
 
-        assertThat(Encoder.encode(rows)).hasSizeLessThan(Batch.FULL_ROWS * Integer.BYTES + 300);
+        assertThat(Encoder.encode(rows).bytes().remaining()).isLessThan(Batch.FULL_ROWS * Integer.BYTES + 300);
     }
 
     @Test
