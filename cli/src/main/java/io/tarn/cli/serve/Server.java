@@ -123,6 +123,7 @@ public final class Server {
         Disks.measure(context);
         new Probes(context, serving::get).listen();
         services.deploy(context, lifetime);
+        context.cluster().greet();
         serving.set(true);
         lifetime.keep(() -> serving.set(false));
     }

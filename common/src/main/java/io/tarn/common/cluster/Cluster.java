@@ -28,6 +28,9 @@ public interface Cluster {
     /** Runs work while no one else, in any instance, holds the lock of this name. It is not reentrant. */
     <T> T holding(String lock, Supplier<T> work);
 
+    /** Tells the others what this instance serves, once its services have started. It waits a while for all to hear. */
+    void greet();
+
     /** Tells the others that this instance is gone, once its services have stopped. */
     void leave();
 }

@@ -1,6 +1,7 @@
 package io.tarn.common.cluster;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.stream.Collectors.toSet;
 
 import io.tarn.common.bus.Endpoint;
@@ -10,7 +11,6 @@ import io.tarn.common.problem.TarnException;
 import io.tarn.common.wire.Decoder;
 import io.tarn.common.wire.Encoder;
 import io.tarn.common.wire.Packet;
-import io.vertx.core.CompositeFuture;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
@@ -22,9 +22,9 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
@@ -38,6 +38,7 @@ import org.slf4j.LoggerFactory;
  */
 final class Exchange {
     private static final Logger LOG = LoggerFactory.getLogger(Exchange.class);
+    private static final Duration PAUSE = Duration.ofMillis(50);
 
     /** Hands a call to this process's services. */
     interface Services {
@@ -126,19 +127,32 @@ final class Exchange {
         });
     }
 
+    /** Tells the others what this member serves, and learns what they do. Returns once all have answered. */
+    void greet(Duration longest) {
+        var until = Instant.now().plus(longest);
+        while (!tellAll(until) && Instant.now().isBefore(until)) {
+            LockSupport.parkNanos(PAUSE.toNanos());
+        }
+    }
+
     /** Has the others choose someone else from now on, and lets the calls under way end. */
     void drain(Duration longest) {
         offered.clear();
-        var told = Promise.<CompositeFuture>promise();
-        loop.runOnContext(_ -> Future.join(peers.values().stream()
-                        .map(peer -> peer.tellOfLeaving(id))
-                        .toList())
-                .onComplete(told));
         var until = Instant.now().plus(longest);
-        while (!(told.future().isComplete() && working.isEmpty())
-                && Instant.now().isBefore(until)) {
-            LockSupport.parkNanos(Duration.ofMillis(20).toNanos());
+        tellAll(until);
+        while (!working.isEmpty() && Instant.now().isBefore(until)) {
+            LockSupport.parkNanos(PAUSE.toNanos());
         }
+    }
+
+    private boolean tellAll(Instant until) {
+        var offers = new Frame.Offers(id, Set.copyOf(offered));
+        var heard = new CompletableFuture<Boolean>();
+        loop.runOnContext(_ -> Future.join(
+                        peers.values().stream().map(peer -> peer.tell(offers)).toList())
+                .onComplete(all -> heard.complete(all.succeeded())));
+        return heard.completeOnTimeout(false, Instant.now().until(until).toMillis(), MILLISECONDS)
+                .join();
     }
 
     private void pingAll() {
@@ -150,8 +164,11 @@ final class Exchange {
         }
         alive.stream()
                 .filter(member -> !member.equals(id))
-                .forEach(member -> peers.computeIfAbsent(member, _ -> new Peer(member, events))
-                        .ping(id));
+                .forEach(member -> peerOf(member).ping(id));
+    }
+
+    private Peer peerOf(String member) {
+        return peers.computeIfAbsent(member, _ -> new Peer(member, events));
     }
 
     private void receive(Message<Packet> message) {
@@ -172,9 +189,9 @@ final class Exchange {
                         .collect(toSet());
                 message.reply(Encoder.encode(new Frame.Pong(Set.copyOf(offered), unknown)));
             }
-            case Frame.Leaving(var member) -> {
-                Optional.ofNullable(peers.get(member)).ifPresent(Peer::retire);
-                message.reply(null);
+            case Frame.Offers(var member, var addresses) -> {
+                peerOf(member).offer(addresses);
+                message.reply(Encoder.encode(new Frame.Pong(Set.copyOf(offered), Set.of())));
             }
             case Frame.Pong _ -> throw new IllegalStateException("a pong is only ever a reply");
         }

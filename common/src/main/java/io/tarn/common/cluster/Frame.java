@@ -26,8 +26,8 @@ sealed interface Frame {
     /** The message follows. */
     record Notice(String address) implements Frame {}
 
-    /** The sender is about to stop, and takes no more calls. */
-    record Leaving(String from) implements Frame {}
+    /** What the sender serves from now on: all when it is ready, and nothing when it is about to stop. */
+    record Offers(String from, Set<String> addresses) implements Frame {}
 
     /** @param awaited the calls whose answers the sender waits for */
     record Ping(String from, List<Long> awaited) implements Frame {}

@@ -18,6 +18,7 @@ import java.util.function.Supplier;
 /** This process as one of several. */
 public final class Member implements Cluster {
     private static final Duration LONGEST_DRAIN = Duration.ofSeconds(5);
+    private static final Duration LONGEST_GREETING = Duration.ofSeconds(10);
     private static final int CONNECT_MILLIS = 5_000;
 
     private final Roster roster;
@@ -95,6 +96,11 @@ public final class Member implements Cluster {
     @Override
     public <T> T holding(String lock, Supplier<T> work) {
         return locks.holding(lock, work);
+    }
+
+    @Override
+    public void greet() {
+        network.exchange().greet(LONGEST_GREETING);
     }
 
     @Override

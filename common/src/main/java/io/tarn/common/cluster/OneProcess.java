@@ -45,6 +45,9 @@ public final class OneProcess implements Cluster {
     }
 
     @Override
+    public void greet() {}
+
+    @Override
     public void leave() {}
 
     private static final class WholeShift implements Shift {

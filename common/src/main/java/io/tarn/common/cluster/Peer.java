@@ -96,8 +96,7 @@ final class Peer {
             return;
         }
         pingedAt = now;
-        events.<Packet>request(inbox(id), Encoder.encode(new Frame.Ping(from, List.copyOf(awaited.keySet()))), PING)
-                .map(reply -> (Frame.Pong) new Decoder(reply.body()).next())
+        ask(new Frame.Ping(from, List.copyOf(awaited.keySet())))
                 .onComplete(_ -> pingedAt = null)
                 .onSuccess(this::heard)
                 .onFailure(_ -> {
@@ -107,19 +106,24 @@ final class Peer {
                 });
     }
 
-    /** Completes once the member sends no more calls here, and all that it has sent have arrived. */
-    Future<?> tellOfLeaving(String leaver) {
-        return events.request(inbox(id), Encoder.encode(new Frame.Leaving(leaver)), PING);
+    /** Completes once the member has taken note, and all that it sent before has arrived. */
+    Future<?> tell(Frame.Offers offers) {
+        return ask(offers).onSuccess(pong -> offer(pong.offered()));
     }
 
-    /** It gets no new calls, but those under way are still awaited. */
-    void retire() {
-        offered = Set.of();
+    /** Calls under way are still awaited. */
+    void offer(Set<String> addresses) {
+        offered = addresses;
     }
 
     void lose() {
-        retire();
+        offered = Set.of();
         fail(_ -> true, Peer::gone);
+    }
+
+    private Future<Frame.Pong> ask(Frame question) {
+        return events.<Packet>request(inbox(id), Encoder.encode(question), PING)
+                .map(reply -> (Frame.Pong) new Decoder(reply.body()).next());
     }
 
     /** Twice, since a pong may overtake an answer. */
