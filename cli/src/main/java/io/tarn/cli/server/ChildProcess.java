@@ -96,7 +96,8 @@ final class ChildProcess implements AutoCloseable {
             guard.getOutputStream().close();
             if (!guard.waitFor(STOP_LIMIT)) {
                 guard.descendants().forEach(ProcessHandle::destroyForcibly);
-                guard.destroyForcibly();
+                // Until the guard has reaped the server, a new one would take it for alive.
+                guard.waitFor(STOP_LIMIT);
             }
         } catch (IOException e) {
             throw new UncheckedIOException(e);
