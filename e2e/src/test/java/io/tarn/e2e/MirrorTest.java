@@ -344,6 +344,19 @@ class MirrorTest {
     }
 
     @Test
+    void aTableWhoseLoadHeldMergesOffMergesAfterwards() {
+        var shop = Rig.mysql()
+                .newDatabase("CREATE TABLE t (id INT PRIMARY KEY)", "INSERT INTO t SELECT n FROM " + numbers(20_000));
+        try (var job = Rig.tarn().replicate(shop, toOutside("'mirror': {'batch_size': 1}"))) {
+            job.sync();
+            var parts = "SELECT table, rows FROM system.parts WHERE active AND database = '%s'".formatted(database);
+            var store = outside.query(parts).getFirst().getFirst();
+            outside.execute("OPTIMIZE TABLE %s.%s FINAL".formatted(database, store));
+            assertThat(outside.query(parts)).containsExactly(List.of(store, "20000"));
+        }
+    }
+
+    @Test
     void aSlowSnapshotOutlastsTheInsertThatItStreamsTo() {
         var shop = Rig.mysql()
                 .newDatabase(

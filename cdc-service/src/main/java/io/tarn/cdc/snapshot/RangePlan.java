@@ -13,11 +13,9 @@ final class RangePlan {
 
     final TableRead read;
     private final Source source;
-    private final int threads;
     private @Nullable KeyRanges ranges;
 
-    RangePlan(Source source, TableRead read, int threads) {
-        this.threads = threads;
+    RangePlan(Source source, TableRead read) {
         this.source = source;
         this.read = read;
     }
@@ -46,14 +44,6 @@ final class RangePlan {
 
     private long chunkRows() {
         long bytesPerRow = Math.max(1, read.size.bytes() / Math.max(1, read.size.rows()));
-        long most = read.projection.shape().mirror() == null ? CHUNK_ROWS : rowsPerPart();
-        return Math.clamp(CHUNK_BYTES / bytesPerRow, 1, most);
-    }
-
-    /** Each chunk becomes a part in ClickHouse, which merges small parts more often. Large ones must go round the threads evenly. */
-    private long rowsPerPart() {
-        long rowsPerThread = Math.ceilDiv(read.size.rows(), threads);
-        long rounds = Math.max(1, Math.ceilDiv(rowsPerThread, 2 * CHUNK_ROWS));
-        return Math.max(CHUNK_ROWS, Math.ceilDiv(rowsPerThread, rounds));
+        return Math.clamp(CHUNK_BYTES / bytesPerRow, 1, CHUNK_ROWS);
     }
 }

@@ -66,7 +66,7 @@ public final class Snapshot implements AutoCloseable {
     /** Each range is read at a moment of its own, with no lock and no long transaction. */
     public void addInRanges(TableRead read) {
         reads.add(read);
-        var plan = new RangePlan(source, read, throttle.threads());
+        var plan = new RangePlan(source, read);
         pending.add(() -> {
             var range = plan.next();
             return range == null ? null : wire -> guard(List.of(read), wire, () -> readRange(wire, read, range));

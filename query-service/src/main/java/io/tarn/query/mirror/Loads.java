@@ -84,19 +84,23 @@ final class Loads {
         private final UUID id;
         private final TableName shownAs;
         private final Map<Integer, Chunk> chunks = new ConcurrentHashMap<>();
+        private final MergePause merges;
         private volatile Store store;
 
         private Load(UUID id, TableName shownAs, Store store) {
             this.id = id;
             this.shownAs = shownAs;
             this.store = store;
+            merges = new MergePause(shop.server(), store);
         }
 
         TableName shownAs() {
             return shownAs;
         }
 
-        Store store() {
+        /** For when all its chunks have ended. */
+        Store finish() {
+            merges.end();
             return store;
         }
 
@@ -126,9 +130,15 @@ final class Loads {
             });
         }
 
+        private TableName nextInsertInto() {
+            merges.beforeInsert();
+            return store.data();
+        }
+
         private Chunk chunk(int number) {
             return chunks.computeIfAbsent(
-                    number, _ -> new Chunk(number, new Inserts(shop, shownAs, store.blueprint(), store::data)));
+                    number,
+                    _ -> new Chunk(number, new Inserts(shop, shownAs, store.blueprint(), this::nextInsertInto)));
         }
     }
 

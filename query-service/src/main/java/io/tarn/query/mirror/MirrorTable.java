@@ -75,7 +75,7 @@ final class MirrorTable {
             case Change.Adopt adopt -> {
                 var load = loads.get(adopt.load());
                 name = requireNonNullElse(name, load.shownAs());
-                use(load.store());
+                use(load.finish());
                 adopted = true;
             }
             case Change.Publish publish -> {
