@@ -140,9 +140,9 @@ final class LoadRun implements AutoCloseable {
                 "from: {connection: events, topic: %s}\nsql: %s".formatted(topic, VIEWS_SQL.formatted("source")),
                 () -> {
                     var queue = Rig.newName("queue");
-                    // By default, the last block would wait 7.5 s.
+                    // By default, the last block would wait 7.5 s. Four consumers are no faster on two cores.
                     clickHouse.execute(
-                            "CREATE TABLE %s %s ENGINE = Kafka('%s', '%s', '%1$s', 'JSONEachRow') SETTINGS kafka_num_consumers = 2, kafka_thread_per_consumer = 1, kafka_flush_interval_ms = 500"
+                            "CREATE TABLE %s %s ENGINE = Kafka('%s', '%s', '%1$s', 'JSONEachRow') SETTINGS kafka_num_consumers = 2, kafka_thread_per_consumer = 1, kafka_flush_interval_ms = 500, kafka_poll_timeout_ms = 100, kafka_max_block_size = 3000000"
                                     .formatted(queue, VIEW_FIELDS, kafka.brokers(), topic),
                             "CREATE MATERIALIZED VIEW %s_view TO t AS %s".formatted(queue, VIEWS_SQL.formatted(queue)));
                     await().atMost(Duration.ofMinutes(5))
