@@ -5,8 +5,10 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Random;
+import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 /**
  * Two of each service, started from {@code docker-compose.yml}, under faults and continuous writes. {@code -Dfaults=N}
@@ -19,6 +21,7 @@ class FaultTest {
     private static final Pattern KINDS = Pattern.compile(System.getProperty("kinds", ""));
 
     @Test
+    @Timeout(value = 12, unit = TimeUnit.HOURS) // Each wait within has a limit of its own.
     void lakeLayersAndMirrorEndEqualToMysqlAndNoQuerySeesPartOfATransaction() throws IOException {
         var random = new Random(SEED);
         try (var stack = new Stack();
