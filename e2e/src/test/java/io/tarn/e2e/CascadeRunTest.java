@@ -100,6 +100,39 @@ class CascadeRunTest {
         }
     }
 
+    @Test
+    void keysThatDoNotFitInMemoryTogetherAreLookedUpInParts() {
+        var children = IntStream.range(0, 12).mapToObj(table -> """
+                CREATE TABLE child%d (id INT PRIMARY KEY, parent INT, FOREIGN KEY (parent) REFERENCES parent (id) ON DELETE CASCADE);
+                INSERT INTO child%1$d SELECT id, id FROM parent WHERE id MOD 1000 = 0""".formatted(table));
+        var source = Rig.mysql()
+                .newDatabase(
+                        "CREATE TABLE parent (id INT PRIMARY KEY)",
+                        "INSERT INTO parent SELECT n FROM " + numbers(30_000),
+                        children.collect(joining(";")));
+        try (var job = Rig.tarn().replicate(source)) {
+            pause(job);
+            source.execute("DELETE FROM parent WHERE id > 0");
+            job.resume();
+            assertEqualWithoutReloads(job);
+        }
+    }
+
+    @Test
+    void aMirrorFindsTheChildrenOfMoreKeysThanOneQueryHolds() {
+        var source = Rig.mysql().newDatabase("""
+                CREATE TABLE parent (id VARCHAR(700) COLLATE utf8mb4_bin PRIMARY KEY);
+                CREATE TABLE child (id INT PRIMARY KEY, parent VARCHAR(700) COLLATE utf8mb4_bin, FOREIGN KEY (parent) REFERENCES parent (id) ON DELETE CASCADE);
+                INSERT INTO parent SELECT RPAD(n, 700, 'x') FROM %s;
+                INSERT INTO child SELECT n, RPAD(100 * n, 700, 'x') FROM %s""".formatted(numbers(9000), numbers(90)));
+        try (var job = Rig.tarn().replicate(source, MIRROR)) {
+            pause(job);
+            source.execute("BEGIN; INSERT INTO child VALUES (-1, NULL); DELETE FROM parent WHERE id > '1'; COMMIT");
+            job.resume();
+            assertEqualWithoutReloads(job);
+        }
+    }
+
     private static void pause(Job... jobs) {
         for (var job : jobs) {
             job.sync();

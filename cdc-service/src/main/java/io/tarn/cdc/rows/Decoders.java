@@ -54,14 +54,15 @@ final class Decoders {
         return true;
     }
 
-    /** The rows that the events insert or update in one table, as far as they can be read. */
+    /** The rows that the events insert or update in one table, as far as they can be read and fit in memory. */
     Batch written(Projection projection, List<RowsEvent> events) {
         var definition = projection.definition();
         var out = new BatchBuilder(definition.fields(), 0);
         try {
             for (var event : events) {
                 if (event.kind() != RowsEvent.Kind.DELETE
-                        && event.table().name().equals(definition.name())) {
+                        && event.table().name().equals(definition.name())
+                        && out.byteSize() <= Foresight.MOST_BYTES) {
                     of(event, definition).appendAllAfter(event, out);
                 }
             }

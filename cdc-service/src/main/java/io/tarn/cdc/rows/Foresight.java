@@ -17,7 +17,10 @@ import java.util.function.Function;
  * fails to foresee is looked up when it is needed, so it bears on speed alone.
  */
 final class Foresight {
-    private static final long MOST_BYTES = 32 << 20;
+    static final long MOST_BYTES = 32 << 20;
+
+    /** An action's object and its two small batches. */
+    private static final int BYTES_PER_ACTION = 256;
 
     /** InnoDB refuses a deeper cascade. */
     private static final int MOST_LEVELS = 15;
@@ -43,8 +46,9 @@ final class Foresight {
     }
 
     void expect(Search search, Batch values) {
+        bytes += KnownRows.weigh(values);
         var all = expected(search).values();
-        for (int row = 0; row < values.size(); row++) {
+        for (int row = 0; fits() && row < values.size(); row++) {
             all.appendRow(values, row);
         }
     }
@@ -52,7 +56,8 @@ final class Foresight {
     void expect(SourceName parent, ParentRows parents) {
         cascades.foresee(parent, parents, cascade -> {
             expect(cascade.search(), cascade.sought());
-            if (cascades.canPassOn(cascade)) {
+            if (fits() && cascades.canPassOn(cascade)) {
+                bytes += BYTES_PER_ACTION;
                 expected(cascade.search()).passedOn().add(cascade);
             }
         });
@@ -60,7 +65,7 @@ final class Foresight {
 
     /** Returns 1 if the rows fit in memory. If not, none are kept, and it says into how many parts to cut the run. */
     int fetch() {
-        for (int level = 0; level <= MOST_LEVELS; level++) {
+        for (int level = 0; level <= MOST_LEVELS && fits(); level++) {
             var due = expected;
             expected = new LinkedHashMap<>();
             // Updates come first, since they bring rows within reach of deletes.
@@ -78,15 +83,15 @@ final class Foresight {
     private void fetch(Search search, Expected due) {
         var values = due.values().build();
         var known = lookups.known(search);
-        var fresh = known.cover(values);
-        bytes += KnownRows.weigh(fresh);
-        if (fresh.size() > 0 && fits()) {
-            lookups.ask(search, fresh, rows -> {
-                bytes += KnownRows.weigh(rows);
-                if (fits()) {
-                    known.add(rows);
-                }
-            });
+        for (var fresh : known.cover(values)) {
+            if (fits()) {
+                lookups.ask(search, fresh, rows -> {
+                    bytes += KnownRows.weigh(rows);
+                    if (fits()) {
+                        known.add(rows);
+                    }
+                });
+            }
         }
         if (!due.passedOn().isEmpty() && fits()) {
             var copy = new KnownRows(search);
@@ -98,8 +103,11 @@ final class Foresight {
 
     /** Runs actions on a copy of their rows, to see what they set off at the next level. */
     private void rehearse(Search search, List<Cascade> actions, KnownRows copy) {
-        var arriving = arrivals.computeIfAbsent(
-                search.table(), _ -> new ArrayList<>(List.of(written.apply(search.projection()))));
+        var arriving = arrivals.computeIfAbsent(search.table(), _ -> {
+            var rows = written.apply(search.projection());
+            bytes += KnownRows.weigh(rows);
+            return new ArrayList<>(List.of(rows));
+        });
         arriving.forEach(copy::add);
         for (var cascade : actions) {
             for (var rows : fits() ? copy.take(cascade.sought()) : List.<Batch>of()) {

@@ -20,6 +20,9 @@ final class KnownRows {
     /** A row's object, its hash and its places in both maps. */
     private static final int BYTES_PER_ROW = 128;
 
+    /** A mirror writes the values into its query, where text takes up to twelve times the room. */
+    private static final int MOST_BYTES_PER_LOOKUP = 1 << 20;
+
     private final List<Field> fields;
     private final List<Field> matched;
     private final boolean keyed;
@@ -62,15 +65,18 @@ final class KnownRows {
         return rows.byteSize() + (long) BYTES_PER_ROW * rows.size();
     }
 
-    /** Returns those of the values that are new to it. Their rows must then be {@linkplain #add added}. */
-    Batch cover(Batch values) {
-        var fresh = new BatchBuilder(matched, values.size());
+    /** Returns those of the values that are new to it, a batch for each look-up. Their rows must then be {@linkplain #add added}. */
+    List<Batch> cover(Batch values) {
+        var fresh = new ArrayList<BatchBuilder>();
         for (int row = 0; row < values.size(); row++) {
             if (byValue.putIfAbsent(valueKeys.of(values, row), new Group()) == null) {
-                fresh.appendRow(values, row);
+                if (fresh.isEmpty() || fresh.getLast().byteSize() >= MOST_BYTES_PER_LOOKUP) {
+                    fresh.add(new BatchBuilder(matched, 1));
+                }
+                fresh.getLast().appendRow(values, row);
             }
         }
-        return fresh.build();
+        return fresh.stream().map(BatchBuilder::build).toList();
     }
 
     void add(Batch rows) {
