@@ -14,8 +14,6 @@ import io.tarn.writer.load.GuestChunks;
 import io.tarn.writer.load.PostgresLoads;
 import io.tarn.writer.maintenance.Maintenance;
 import io.tarn.writer.parquet.PageCache;
-import io.tarn.writer.parquet.ParquetFile;
-import io.tarn.writer.parquet.PositionDeletes;
 import io.tarn.writer.request.TableRequests;
 import io.tarn.writer.session.Destinations;
 import io.tarn.writer.session.Failures;
@@ -26,6 +24,7 @@ import io.tarn.writer.storage.MemoryBudget;
 import io.tarn.writer.storage.Parallel;
 import io.tarn.writer.storage.Storage;
 import io.tarn.writer.storage.WriterMetrics;
+import io.tarn.writer.table.DeleteFiles;
 import io.vertx.core.Future;
 import io.vertx.core.VerticleBase;
 import java.io.IOException;
@@ -136,7 +135,7 @@ public final class WriterService extends VerticleBase {
         var io = destinations.filesOf(deletes.table());
         var deleted = new HashMap<String, RoaringBitmap>();
         for (DeleteFile file : deletes.files()) {
-            PositionDeletes.read(ParquetFile.open(io, file))
+            DeleteFiles.positions(file, io)
                     .forEach((dataFile, positions) ->
                             deleted.merge(dataFile, positions, (one, other) -> RoaringBitmap.or(one, other)));
         }

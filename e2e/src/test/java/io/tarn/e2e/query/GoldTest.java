@@ -150,6 +150,7 @@ class GoldTest {
         addsOne.run();
 
         layers.api().call("POST", "/layers/" + layers.id("large") + "/pause", null);
+        layers.api().call("POST", "/layers/" + layers.id("large") + "/reset", null);
         assertThat(http.asBiTool(tables)).isEmpty();
     }
 

@@ -30,6 +30,10 @@ import org.jspecify.annotations.Nullable;
 public final class GoldTable implements Target {
     private static final Duration TRUSTED = Duration.ofMillis(20);
 
+    /** ClickHouse compiles an expression that it meets a few times, which takes longer than a few files do. */
+    private static final Map<String, String> NO_COMPILING =
+            Map.of("compile_expressions", "0", "compile_aggregate_expressions", "0", "compile_sort_description", "0");
+
     private final Layer layer;
     private final ClickHouse clickHouse;
     private final GoldTables tables;
@@ -136,12 +140,14 @@ public final class GoldTable implements Target {
             keep(inputs, old);
             return 0;
         }
+        var directOptions = inputs.stepOptions();
+        directOptions.putAll(NO_COMPILING);
         var direct = partitions.flatMap(changed ->
-                settled().orElseThrow().groupsOf(version, changed.among(lake.files(version)), inputs.stepOptions()));
+                settled().orElseThrow().groupsOf(version, changed.among(lake.files(version)), directOptions));
         return replace(
                 groups.inGold(),
                 direct.orElseGet(() -> inputs.pinned(Statement.parse(cube.groups(groups.inSource())))),
-                direct.isPresent() ? inputs.stepOptions() : inputs.options(),
+                direct.isPresent() ? directOptions : inputs.options(),
                 old,
                 Mark.fresh(layer, inputs.marks()));
     }

@@ -21,14 +21,17 @@ import org.apache.iceberg.ContentFile;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Computes groups from their files. A large file in which two refreshes in a row find the same live rows has settled:
+ * Computes groups from their files. A file in which two refreshes in a row find the same live rows has settled:
  * its states are kept in a table, and later refreshes merge those instead of reading it.
  *
  * <p>That table is never changed once it is made, and only this object knows what it holds.
  */
 final class SettledFiles {
-    /** A smaller file is read as quickly as its states are. */
+    /** Saving less than the reading of this many rows is not worth a new table. */
     private static final long LEAST_ROWS = Long.getLong("tarn.layer.settledRows", 10_000);
+
+    /** Opening a file takes as long as reading this many rows. */
+    private static final int ROWS_PER_OPENING = 2_000;
 
     private static final int MOST_NEW_AT_ONCE = 32;
     private static final String FILE = "_tarn__file";
@@ -46,8 +49,8 @@ final class SettledFiles {
     private Set<LiveRows> kept = Set.of();
     private @Nullable Read last;
 
-    /** @param settled those of the large files that are kept, or that the read before had too */
-    private record Read(Version version, Map<String, String> options, Set<LiveRows> large, List<LiveRows> settled) {}
+    /** @param settled those of the files that are kept, or that the read before had too */
+    private record Read(Version version, Map<String, String> options, Set<LiveRows> files, List<LiveRows> settled) {}
 
     SettledFiles(Cube cube, DirectRead directRead, ClickHouse clickHouse, Aside aside) {
         this.directRead = directRead;
@@ -80,7 +83,7 @@ final class SettledFiles {
     /** Keeps the states of the files that have settled, and lets go of those that the last refresh did not need. */
     void keep() {
         var read = last;
-        if (read != null && !kept.containsAll(read.settled())) {
+        if (read != null && saving(read.settled()) >= LEAST_ROWS) {
             var known = read.settled().stream().filter(kept::contains).toList();
             var added = read.settled().stream()
                     .filter(file -> !kept.contains(file))
@@ -116,12 +119,18 @@ final class SettledFiles {
     }
 
     private void note(Version version, Map<String, String> options, List<LiveRows> live) {
-        var large = live.stream().filter(file -> file.count() >= LEAST_ROWS).collect(toSet());
-        var before = last == null ? Set.<LiveRows>of() : last.large();
-        var settled = large.stream()
+        var before = last == null ? Set.<LiveRows>of() : last.files();
+        var settled = live.stream()
                 .filter(file -> kept.contains(file) || before.contains(file))
                 .toList();
-        last = new Read(version, Map.copyOf(options), large, settled);
+        last = new Read(version, Map.copyOf(options), Set.copyOf(live), settled);
+    }
+
+    private long saving(List<LiveRows> settled) {
+        return settled.stream()
+                .filter(file -> !kept.contains(file))
+                .mapToLong(file -> ROWS_PER_OPENING + file.stored())
+                .sum();
     }
 
     private String statesOf(Version version, LiveRows file) {

@@ -1,12 +1,9 @@
 package io.tarn.query.lake;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
-import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
 import io.tarn.common.bus.Bus;
 import io.tarn.common.bus.Nothing;
 import io.tarn.common.catalog.CatalogEndpoints;
@@ -22,11 +19,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
 import java.util.function.Function;
-import java.util.stream.Gatherers;
 import java.util.stream.Stream;
 import org.apache.iceberg.ContentFile;
-import org.apache.iceberg.ManifestFile;
-import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.io.FileIO;
 import org.jspecify.annotations.Nullable;
 
@@ -35,8 +29,6 @@ public final class Lake {
     /** How {@link #unknown} starts. */
     public static final String NO_TABLE = "there is no table ";
 
-    private static final int CACHED_FILES = 20_000;
-    private static final int MANIFESTS_AT_ONCE = 4;
     private static final String NO_PRUNING = "use_iceberg_partition_pruning = 0";
 
     /** ClickHouse takes these only for a whole query. */
@@ -49,10 +41,7 @@ public final class Lake {
     private final FileIO io;
     private final OutsideReads outside;
     private final Traps traps;
-    private final Cache<String, List<ContentFile<?>>> filesByManifest = Caffeine.newBuilder()
-            .maximumWeight(CACHED_FILES)
-            .<String, List<ContentFile<?>>>weigher((_, files) -> files.size() + 1)
-            .build();
+    private final FileLists fileLists = new FileLists();
 
     public Lake(Bus bus, FileIO io, OutsideReads outside) {
         this.outside = outside;
@@ -61,12 +50,14 @@ public final class Lake {
         traps = new Traps(io);
     }
 
-    /** Data and delete files, without their statistics. */
+    /** Data and delete files, without their statistics and perhaps their sequence numbers. */
     public List<ContentFile<?>> files(Version version) {
         var snapshot = version.snapshot();
         return snapshot == null
                 ? List.of()
-                : withFiles(version, files -> listedIn(snapshot.allManifests(files), version.metadata(), files));
+                : fileLists.of(
+                        snapshot,
+                        () -> withFiles(version, files -> fileLists.read(snapshot, version.metadata(), files)));
     }
 
     public List<TableName> tables() {
@@ -136,22 +127,6 @@ public final class Lake {
                         .filter(key -> key != null && key.size() == 1)
                         .map(key -> version.schema().asStruct().field(key.getFirst()))
                         .anyMatch(column -> column == null || column.isOptional());
-    }
-
-    private List<ContentFile<?>> listedIn(List<ManifestFile> manifests, TableMetadata table, FileIO files) {
-        var lists = new HashMap<>(filesByManifest.getAllPresent(
-                manifests.stream().map(ManifestFile::path).toList()));
-        manifests.stream()
-                .filter(manifest -> !lists.containsKey(manifest.path()))
-                .gather(Gatherers.mapConcurrent(
-                        MANIFESTS_AT_ONCE,
-                        manifest -> Map.entry(
-                                manifest.path(),
-                                filesByManifest.get(manifest.path(), _ -> Manifests.files(manifest, table, files)))))
-                .forEach(read -> lists.put(read.getKey(), read.getValue()));
-        return manifests.stream()
-                .flatMap(manifest -> requireNonNull(lists.get(manifest.path())).stream())
-                .toList();
     }
 
     private <T> T withFiles(Version version, Function<FileIO, T> work) {

@@ -55,10 +55,6 @@ public final class DirectRead {
 
     /** A data file, less the positions that are deleted from it. */
     public record LiveRows(String location, long stored, RoaringBitmap deleted) {
-        public long count() {
-            return stored - deleted.getLongCardinality();
-        }
-
         @Override
         public int hashCode() {
             return location.hashCode();

@@ -32,7 +32,7 @@ import java.util.concurrent.Semaphore;
 public final class Layers implements Worker {
     private static final int REFRESHES_AT_ONCE = 4;
 
-    /** The answer to a quick refresh has the lag of the layers above as it was found meanwhile. */
+    /** The answer to a quick refresh has the lag as it was found at its start. */
     private static final Duration LAG_STAYS_FRESH = Duration.ofMillis(100);
 
     /** Refreshes one layer without those above it, unless it is paused. */
@@ -136,8 +136,9 @@ public final class Layers implements Worker {
         var freshUntil = Instant.now().plus(LAG_STAYS_FRESH);
         var lagBefore = Blocking.supply(() -> upstreamLag(wanted, graph, new HashMap<>()));
         wanted.refresh(request.full());
-        return wanted.status(
-                Instant.now().isBefore(freshUntil) ? lagBefore.await() : upstreamLag(wanted, graph, new HashMap<>()));
+        return Instant.now().isBefore(freshUntil)
+                ? wanted.statusAsRefreshed(lagBefore.await())
+                : wanted.status(upstreamLag(wanted, graph, new HashMap<>()));
     }
 
     public Question rollup(LayerEndpoints.Rollup rollup) {

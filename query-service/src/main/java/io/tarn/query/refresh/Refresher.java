@@ -42,6 +42,8 @@ final class Refresher {
     private final Layer layer;
     private final Target target;
 
+    private @Nullable Inputs pinned;
+
     /** Null until snapshots are held. */
     private @Nullable Map<String, Mark.Input> reflected;
 
@@ -62,6 +64,7 @@ final class Refresher {
             return Optional.empty();
         }
         var inputs = workshop.inputs(layer);
+        pinned = inputs;
         if (!inputs.missing().isEmpty()) {
             throw Lake.unknown(inputs.missing().getFirst());
         }
@@ -95,6 +98,12 @@ final class Refresher {
                     target.keep(inputs, old);
                     return Optional.empty();
                 });
+    }
+
+    /** What the refresh read, if it came to that. */
+    @Nullable
+    Inputs pinned() {
+        return pinned;
     }
 
     /** Lets all expire but those that the layer reflects. Nobody need wait for this, and a later refresh makes up for a failure. */

@@ -1,5 +1,7 @@
 package io.tarn.query.refresh;
 
+import static java.util.Objects.requireNonNullElseGet;
+
 import io.tarn.common.bus.Nothing;
 import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
@@ -9,6 +11,7 @@ import io.tarn.common.query.LayerStatus.State;
 import io.tarn.common.state.Definitions;
 import io.tarn.common.stream.TableName;
 import io.tarn.query.lake.Lake;
+import io.tarn.query.layer.Inputs;
 import io.tarn.query.layer.Layer;
 import io.tarn.query.layer.Target;
 import io.tarn.query.refresh.Refresher.Cause;
@@ -19,6 +22,7 @@ import java.util.List;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -47,6 +51,7 @@ final class RunningLayer {
     private volatile boolean stopping;
     private volatile boolean working;
     private volatile @Nullable TarnException failure;
+    private volatile @Nullable Inputs refreshedFrom;
     /** Newest first. */
     private volatile List<Refresh> history = List.of();
 
@@ -112,8 +117,17 @@ final class RunningLayer {
 
     /** @param upstreamLag of the layers that this one reads */
     LayerStatus status(double upstreamLag) {
+        return status(upstreamLag, () -> workshop.inputs(layer));
+    }
+
+    /** Against the inputs as the last refresh found them. */
+    LayerStatus statusAsRefreshed(double upstreamLag) {
+        return status(upstreamLag, () -> requireNonNullElseGet(refreshedFrom, () -> workshop.inputs(layer)));
+    }
+
+    private LayerStatus status(double upstreamLag, Supplier<Inputs> inputs) {
         var failed = failure;
-        var standing = Standing.of(workshop, layer, target, upstreamLag);
+        var standing = Standing.of(layer, target, inputs, upstreamLag);
         // An input that was missing at the last refresh has come since.
         boolean isOver = failed != null && failed.detail().startsWith(Lake.NO_TABLE);
         var problem = standing.problem() != null || isOver ? standing.problem() : failed;
@@ -174,6 +188,7 @@ final class RunningLayer {
                 retryAfter = FIRST_RETRY;
                 schedule.rest(Duration.ZERO);
             }
+            refreshedFrom = refresher.pinned();
             done.ifPresentOrElse(this::finished, this::tidyIfIdle);
             endWork();
             turn.outcome().complete(Nothing.NOTHING);

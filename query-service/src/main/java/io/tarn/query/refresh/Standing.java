@@ -13,6 +13,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,10 +29,10 @@ record Standing(
         List<String> warnings,
         @Nullable TarnException problem) {
     /** @param upstreamLag of the layers that this one reads */
-    static Standing of(Workshop workshop, Layer layer, Target target, double upstreamLag) {
+    static Standing of(Layer layer, Target target, Supplier<Inputs> inputs, double upstreamLag) {
         try {
             var mark = target.mark().orElse(null);
-            return of(layer, mark, workshop.inputs(layer), upstreamLag);
+            return of(layer, mark, inputs.get(), upstreamLag);
         } catch (TarnException unreachable) {
             return new Standing(State.FAILED, new TreeMap<>(), null, List.of(), unreachable);
         }

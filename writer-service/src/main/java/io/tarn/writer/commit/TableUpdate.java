@@ -1,5 +1,6 @@
 package io.tarn.writer.commit;
 
+import io.tarn.common.lake.RecentSnapshots;
 import io.tarn.writer.storage.FolderFiles;
 import io.tarn.writer.table.DeleteFiles;
 import io.tarn.writer.table.Delta;
@@ -14,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.SnapshotSummary;
@@ -172,6 +174,14 @@ public final class TableUpdate {
         checkRemoved(SnapshotSummary.REMOVED_DELETE_FILES_PROP, delta.removedDeletes());
         delta.added().forEach(file -> added.add(file.location()));
         delta.removed().forEach(file -> removed.add(file.location()));
+        var made = draft.current().currentSnapshot();
+        if (made.parentId() != null) {
+            RecentSnapshots.note(
+                    draft.current().snapshot(made.parentId()),
+                    made,
+                    Stream.concat(delta.added().stream(), delta.addedDeletes().stream()),
+                    Stream.concat(delta.removed().stream(), delta.removedDeletes().stream()));
+        }
     }
 
     private void checkRemoved(String count, List<? extends ContentFile<?>> files) {

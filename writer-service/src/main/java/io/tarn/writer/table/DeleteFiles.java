@@ -1,9 +1,12 @@
 package io.tarn.writer.table;
 
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
 import io.tarn.writer.parquet.ParquetFile;
 import io.tarn.writer.parquet.PositionDeletes;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.Map;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.FileMetadata;
@@ -18,7 +21,22 @@ import org.roaringbitmap.RoaringBitmap;
 public final class DeleteFiles {
     public static final int VECTORS_SINCE_FORMAT = 3;
 
+    /** What the position delete files that were written last hold, since layers ask for them at once. */
+    private static final Cache<String, RoaringBitmap> RECENT = Caffeine.newBuilder()
+            .maximumWeight(4 << 20)
+            .<String, RoaringBitmap>weigher((location, positions) -> 2 * location.length() + positions.getSizeInBytes())
+            .executor(Runnable::run)
+            .build();
+
     private DeleteFiles() {}
+
+    /** What a position delete file deletes, by data file. The bitmaps are not to be changed. */
+    public static Map<String, RoaringBitmap> positions(DeleteFile deletes, FileIO io) {
+        var known = RECENT.getIfPresent(deletes.location());
+        return known != null && deletes.referencedDataFile() != null
+                ? Map.of(deletes.referencedDataFile(), known)
+                : PositionDeletes.read(ParquetFile.open(io, deletes));
+    }
 
     static DeleteFile write(LiveFile file, int formatVersion, Layout layout, FileIO io) {
         try {
@@ -39,6 +57,7 @@ public final class DeleteFiles {
     private static DeleteFile writePositions(LiveFile file, Layout layout, FileIO io) throws IOException {
         var location = layout.newFile("-deletes.parquet");
         var written = PositionDeletes.write(io.newOutputFile(location), file.data.location(), file.deleted(io));
+        RECENT.put(location, file.deleted(io).clone());
         return FileMetadata.deleteFileBuilder(file.spec)
                 .ofPositionDeletes()
                 .withPath(location)
