@@ -10,6 +10,7 @@ import io.tarn.common.warehouse.Warehouse;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.UUID;
 import java.util.stream.Gatherers;
 
@@ -40,20 +41,27 @@ public final class Restore {
                 var state = new StateCopy(stores.postgres())) {
             state.restoreFrom(folder.state());
             new Restore(warehouse, folder).putBack(state);
-            var warning = warningOfLoads(state);
+            var warning = stopLoads(state);
             state.commit();
             return "Restored the state and %d tables as they were at %s. Start Tarn, and its jobs go on from there.%s"
                     .formatted(summary.tables(), summary.at(), warning);
         }
     }
 
-    private static String warningOfLoads(StateCopy state) {
-        var loads = state.query("SELECT name FROM definitions WHERE kind = 'load' ORDER BY name").stream()
-                .map(row -> row.getFirst())
+    /** Their targets may be ahead of the backup. The mark goes into a column that every version of the table has. */
+    private static String stopLoads(StateCopy state) {
+        if (state.query("SELECT 1 FROM definitions WHERE kind = 'load'").isEmpty()) {
+            return "";
+        }
+        var loads = state.query("""
+                UPDATE load_progress SET route = (route::jsonb || jsonb_build_object('restore', ?::text))::text
+                WHERE NOT done RETURNING name""", "restore-" + UUID.randomUUID()).stream()
+                .map(List::getFirst)
+                .sorted()
                 .toList();
         return loads.isEmpty()
                 ? ""
-                : "%nThe targets of loads are not in a backup, so these may lack rows, keep deleted ones or get some twice: %s. `tarn reset` empties a target and loads what its source still has."
+                : "%nThe targets of loads are not in a backup, so these loads stop until you decide: %s. `tarn reset` empties a target and loads what its source still has. `tarn status` tells how to go on without that."
                         .formatted(String.join(", ", loads));
     }
 

@@ -59,7 +59,7 @@ public record LoadSpec(
 
     /**
      * @param table as {@code database.table}, or in the connection's database
-     * @param continueIn the UUID of a table that has taken the place of the one with the load's rows
+     * @param continueIn the UUID of a table that has taken the place of the one with the load's rows, or a restore's name
      */
     public record Into(
             @Required String connection,

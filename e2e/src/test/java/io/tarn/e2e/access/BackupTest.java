@@ -131,12 +131,16 @@ class BackupTest {
     }
 
     @Test
-    void aMirrorAndALoadGoOnInAClickHouseThatIsAheadOfTheBackup() {
+    void aMirrorGoesOnAndALoadStopsInAClickHouseThatIsAheadOfTheBackup() {
         try (var tarn = Rig.newTarn().start()) {
             var job = tarn.replicate(source);
             job.sync();
             var mirror = mirror(tarn);
             var load = loadOfNewRows(job);
+            var idle = loadOfNewRows(job);
+            idle.post("pause");
+            var done = new Load(tarn).define(definition(job, "") + "\ninterval: once");
+            done.sync();
             tarn.run("backup", backup).succeeded();
             for (var statement : List.of(
                     "UPDATE t SET amount = 11 WHERE id = 1",
@@ -158,12 +162,19 @@ class BackupTest {
 
             assertGoesOnFromItsPosition(job);
             mirror.assertLakeEqualsMysql();
-            load.sync();
-            assertThat(loaded(load)).containsAll(source.query("SELECT id, amount FROM t"));
             // The restored lake never had row 4, so it has no deletion to pass on.
+            assertThatThrownBy(load::sync).hasMessageContainingAll("POSITION_LOST", "restored", "reset");
             load.post("reset");
             load.sync();
-            assertThat(loaded(load)).isEqualTo(source.query("SELECT id, amount FROM t ORDER BY id"));
+            assertThat(done.sync().error()).isNull();
+
+            idle.post("resume");
+            assertThatThrownBy(idle::sync).hasMessageContaining("into.continue_in");
+            var restore = requireNonNull(idle.status().error()).replaceFirst("(?s).*'(restore-.*)'.*", "$1");
+            idle.define(definition(job, ", continue_in: " + restore)).sync();
+            idle.define(definition(job, "")).sync();
+            assertThat(List.of(loaded(load), loaded(idle)))
+                    .containsOnly(source.query("SELECT id, amount FROM t ORDER BY id"));
         }
     }
 
@@ -188,12 +199,14 @@ class BackupTest {
     }
 
     private static Load loadOfNewRows(Job job) {
-        var load = new Load(job.tarn())
-                .define(
-                        "from: {connection: lake, table: %s}\ninto: {connection: clickhouse, table: '@.t', create: true}\nkey: id"
-                                .formatted(job.lakeTable("t")));
+        var load = new Load(job.tarn()).define(definition(job, ""));
         load.sync();
         return load;
+    }
+
+    private static String definition(Job job, String into) {
+        return "from: {connection: lake, table: %s}\ninto: {connection: clickhouse, table: '@.t', create: true%s}\nkey: id"
+                .formatted(job.lakeTable("t"), into);
     }
 
     private static List<List<String>> loaded(Load load) {

@@ -87,6 +87,22 @@ class HandoverTest {
     }
 
     @Test
+    void runWhoseStageIsLostStopsTheLoadUntilItIsReset() throws IOException {
+        var table = "CREATE TABLE @.t (id Int8) ORDER BY id";
+        try (var sales = new Sales(table)) {
+            loadLosing("hash_of_all_files", sales, () -> {
+                sales.execute("DROP DATABASE " + sales.load.name(), "CREATE DATABASE " + sales.load.name(), table);
+                Rig.tarn().api().put("connections", "outside", sales.clickHouse.connectionDefinition());
+
+                assertThatThrownBy(sales.load::sync).hasMessageContainingAll("POSITION_LOST", "reset");
+                sales.load.post("reset");
+            });
+
+            assertThat(sales.rows("SELECT id FROM @.t ORDER BY id")).containsExactly("1", "1", "2");
+        }
+    }
+
+    @Test
     void createdTargetThatIsLostStopsTheLoadUntilItIsReset() {
         try (var sales = new Sales()) {
             sales.bucket.put("x", "{\"id\": 1}");

@@ -1,6 +1,7 @@
 package io.tarn.query.load;
 
 import com.fasterxml.jackson.core.type.TypeReference;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.tarn.common.json.Json;
 import io.tarn.common.load.LoadEndpoints;
 import io.tarn.common.load.LoadStatus;
@@ -74,6 +75,11 @@ record Ledger(ServiceContext services, String load) {
             write(sql -> sql.update("UPDATE load_progress SET target_id = $2 WHERE name = $1", ledger.load, id));
         }
 
+        void forgetRestore() {
+            write(sql -> sql.update(
+                    "UPDATE load_progress SET route = (route::jsonb - 'restore')::text WHERE name = $1", ledger.load));
+        }
+
         void markDone(boolean done) {
             write(sql -> sql.update("UPDATE load_progress SET done = $2 WHERE name = $1", ledger.load, done));
         }
@@ -137,10 +143,13 @@ record Ledger(ServiceContext services, String load) {
         var types = new LinkedHashMap<String, ColumnType>();
         Json.read(row.getString("columns"), new TypeReference<Map<String, String>>() {})
                 .forEach((field, type) -> types.put(field, ColumnType.parse(type)));
+        var route = Json.read(row.getString("route"), ObjectNode.class);
+        var restore = route.remove("restore");
         return new Progress(
                 row.getString("id"),
-                Json.read(row.getString("route"), Route.class),
+                Json.MAPPER.convertValue(route, Route.class),
                 row.getString("target_id"),
+                restore == null ? null : restore.asText(),
                 json(row, "position", Position.class),
                 types,
                 json(row, "pending", Pending.class),

@@ -8,6 +8,7 @@ import io.tarn.common.cluster.Worker;
 import io.tarn.common.json.Json;
 import io.tarn.common.load.LoadEndpoints;
 import io.tarn.common.load.LoadStatus;
+import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
 import io.tarn.common.state.Definitions;
 import io.tarn.query.load.run.Outputs;
@@ -135,7 +136,17 @@ public final class Loads implements Worker {
     }
 
     private void settle(Ledger ledger) {
-        ledger.read().ifPresent(progress -> Session.settle(tools, progress, Long.MAX_VALUE, _ -> {}));
+        ledger.read().ifPresent(progress -> {
+            try {
+                Session.settle(tools, progress, Long.MAX_VALUE, _ -> {});
+            } catch (TarnException failure) {
+                if (failure.code() != ErrorCode.POSITION_LOST) {
+                    throw failure;
+                }
+                // Its stage is gone, as after a restore, so the run can never be finished.
+                Session.sweep(tools, progress, Long.MAX_VALUE);
+            }
+        });
     }
 
     private void forget(String name) {

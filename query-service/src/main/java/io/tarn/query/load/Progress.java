@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * All that a load has done.
  *
  * @param targetId the UUID of the table that holds its rows
+ * @param restore names the restore that brought this back, until the target is known to be fit to go on in
  * @param types those inferred for the fields of a text
  * @param done whether it has once had all that its source held
  */
@@ -20,6 +21,7 @@ record Progress(
         String id,
         Route route,
         @Nullable String targetId,
+        @Nullable String restore,
         @Nullable Position position,
         Map<String, ColumnType> types,
         @Nullable Pending pending,

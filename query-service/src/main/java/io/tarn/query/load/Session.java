@@ -77,7 +77,13 @@ final class Session implements AutoCloseable {
             new Publisher(clickHouse).resume(pending.handovers(), pending.stagedAt());
             published.accept(pending);
         }
-        Scratch.sweep(clickHouse, progress.route().table().namespace(), progress.id(), token);
+        sweep(tools, progress, token);
+    }
+
+    static void sweep(Tools tools, Progress progress, long token) {
+        var route = progress.route();
+        Scratch.sweep(
+                tools.connections().named(route.connection()), route.table().namespace(), progress.id(), token);
     }
 
     Progress progress() {
@@ -150,7 +156,7 @@ final class Session implements AutoCloseable {
             Map<String, String> objects,
             DeadLetters.@Nullable Retry retry) {
         var progress = progress();
-        if (progress.rows() > 0) {
+        if (progress.rows() > 0 || progress.restore() != null) {
             destination.require(progress);
         }
         var window = new Window(

@@ -72,7 +72,7 @@ public record Publisher(ClickHouse clickHouse) {
             if (Target.find(clickHouse, handover.stage()).isEmpty()) {
                 throw new TarnException(
                         ErrorCode.POSITION_LOST,
-                        "the table %s is gone, which held the rows of a run. Bring it back, or delete the load and define it again."
+                        "the table %s is gone, which held the rows of a run. Bring it back, or reset the load (`tarn reset`, or POST /loads/NAME/reset) to fill its target anew."
                                 .formatted(handover.stage()));
             }
             if (handover.moves()
