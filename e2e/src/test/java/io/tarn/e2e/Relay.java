@@ -23,6 +23,7 @@ public final class Relay implements AutoCloseable {
     private final AtomicReference<String> lastWords = new AtomicReference<>();
     private final AtomicInteger refusals = new AtomicInteger();
     private volatile String firstWords = "";
+    private volatile boolean endsWithLoss;
     private volatile @Nullable String refusal;
 
     public Relay(int port) throws IOException {
@@ -60,6 +61,12 @@ public final class Relay implements AutoCloseable {
     public void loseTheAnswerTo(String earlier, String text) {
         firstWords = earlier;
         lastWords.set(text);
+    }
+
+    /** Loses that answer and closes, so that no second try gets through. */
+    public void endAtTheAnswerTo(String text) {
+        endsWithLoss = true;
+        loseTheAnswerTo(text);
     }
 
     /** Answers each request that starts with PUT or GET itself, with this HTTP reply. Null passes them on again. */
@@ -107,6 +114,9 @@ public final class Relay implements AutoCloseable {
             boolean primed = false;
             for (int read; (read = from.getInputStream().read(buffer)) >= 0; ) {
                 if (doomed.contains(from)) {
+                    if (endsWithLoss) {
+                        close();
+                    }
                     return;
                 }
                 var awaited = lastWords.get();

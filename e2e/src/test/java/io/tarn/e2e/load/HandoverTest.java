@@ -195,8 +195,8 @@ class HandoverTest {
             relayed.put("url", "http://127.0.0.1:" + relay.port());
             api.put("connections", "outside", relayed);
             sales.define("format: jsonl", "", "").sync();
+            relay.endAtTheAnswerTo(statement);
             sales.bucket.put("x", TWICE);
-            relay.loseTheAnswerTo(statement);
             assertThatThrownBy(sales.load::sync).hasMessageContaining("CLICKHOUSE_ERROR");
         }
         meanwhile.run();
