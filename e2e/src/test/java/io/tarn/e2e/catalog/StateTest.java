@@ -65,7 +65,8 @@ final class StateTest {
         assertThat(definitions.keepingSecrets("edited", mysql("new", new Secret(Secret.MASK))))
                 .isEqualTo(mysql("new", new Secret("first")));
         assertThat(definitions.keepingSecrets("edited", mysql("new", new Secret(""))))
-                .isEqualTo(mysql("new", new Secret("")));
+                .as("an empty one is removed")
+                .isEqualTo(mysql("new", null));
     }
 
     @Test
