@@ -34,7 +34,9 @@ class DemoTest {
                     .containsPattern("Delay .*: \\d+\\.\\d+ s")
                     .contains("order_metrics by status: same")
                     .contains(minio ? "s3://tarn-demo" : "file://" + tarn.home(), "mysql://127.0.0.1:")
-                    .doesNotContain("DIFFERENT", "WARN", "ERROR", tarn.token());
+                    .doesNotContain("DIFFERENT", "ERROR", tarn.token())
+                    // That one warning depends on how busy the machine is.
+                    .doesNotContainPattern("WARN(?! +BlockedThreadChecker)");
 
             tarn.start("Try, in another terminal", minio ? new String[] {"demo", "--minio"} : new String[] {"demo"});
             ProcessBuilder python = Python.against(tarn, "-c", READ_WITH_PYICEBERG);
