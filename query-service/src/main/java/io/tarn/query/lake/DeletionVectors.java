@@ -1,6 +1,7 @@
 package io.tarn.query.lake;
 
 import io.tarn.common.lake.Manifests;
+import io.tarn.common.lake.SnapshotFacts;
 import io.tarn.common.problem.ErrorCode;
 import io.tarn.common.problem.TarnException;
 import java.util.stream.Stream;
@@ -34,7 +35,7 @@ public final class DeletionVectors {
         if (version.metadata().formatVersion() >= SINCE_FORMAT
                 && snapshot != null
                 && snapshot.summary() != null
-                && snapshot.summary().containsKey("tarn.commit")) {
+                && snapshot.summary().containsKey(SnapshotFacts.COMMIT)) {
             throw new TarnException(
                     ErrorCode.UNSUPPORTED_TYPE,
                     "%s is written with format_version 3, whose deletion vectors ClickHouse cannot read. Read a job's table of format 2 instead."

@@ -1,5 +1,6 @@
 package io.tarn.query.lake;
 
+import io.tarn.common.lake.SnapshotFacts;
 import java.util.Optional;
 import org.apache.iceberg.Snapshot;
 
@@ -9,7 +10,7 @@ public final class Stamps {
 
     /** The commit's number in its job or layer. */
     public static Optional<Long> commit(Snapshot snapshot) {
-        return entry(snapshot, "tarn.commit").map(Long::valueOf);
+        return entry(snapshot, SnapshotFacts.COMMIT).map(Long::valueOf);
     }
 
     public static Optional<String> checkpoint(Snapshot snapshot) {
